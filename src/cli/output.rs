@@ -1,0 +1,78 @@
+//! Where results go: standard output, tables, and files that are written whole.
+
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use anyhow::Context;
+use comfy_table::{ContentArrangement, Table, presets};
+
+/// The output formats that every command with a `--format` has.
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+}
+
+/// Writes to standard output. A closed pipe ends the writing and leaves the exit status alone.
+pub fn stream(write: impl FnOnce(&mut dyn Write) -> anyhow::Result<()>) -> anyhow::Result<()> {
+    let mut out = BufWriter::new(io::stdout().lock());
+    let closed = |error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe;
+    match write(&mut out).and_then(|()| Ok(out.flush()?)) {
+        Err(error) if error.downcast_ref().is_some_and(closed) => Ok(()),
+        result => result,
+    }
+}
+
+/// Prints `text` and one final newline.
+pub fn print(text: &str) -> anyhow::Result<()> {
+    stream(|out| Ok(writeln!(out, "{}", text.trim_end())?))
+}
+
+pub fn print_json(value: &impl serde::Serialize) -> anyhow::Result<()> {
+    print(&serde_json::to_string_pretty(value)?)
+}
+
+/// Aligned columns, wrapped to the terminal if there is one.
+pub fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
+    let mut table = Table::new();
+    table.load_style(presets::NOTHING).set_header(header).add_rows(rows);
+    if let Some((_, width)) = console::Term::stdout().size_checked() {
+        table.set_content_arrangement(ContentArrangement::Dynamic).set_width(width);
+    }
+    table.column_iter_mut().for_each(|column| _ = column.set_padding((0, 2)));
+    table.trim_fmt()
+}
+
+/// A file that appears at its path whole or not at all.
+///
+/// Create it before the work starts, so that a bad path is reported at once.
+pub struct WholeFile<'a> {
+    path: &'a Path,
+    directory: &'a Path,
+}
+
+impl<'a> WholeFile<'a> {
+    pub fn new(path: &'a Path) -> anyhow::Result<Self> {
+        anyhow::ensure!(!path.is_dir(), "cannot write {}: it is a directory", path.display());
+        let directory = path.parent().filter(|parent| *parent != Path::new(""));
+        let file = Self { path, directory: directory.unwrap_or(Path::new(".")) };
+        tempfile::tempfile_in(file.directory).with_context(|| file.failure())?;
+        Ok(file)
+    }
+
+    pub fn write(self, bytes: &[u8]) -> anyhow::Result<()> {
+        let write = || -> io::Result<()> {
+            // `File::create_new` applies the user's umask, where tempfile's default is owner-only.
+            let mut draft = tempfile::Builder::new()
+                .make_in(self.directory, |path| std::fs::File::create_new(path))?;
+            draft.write_all(bytes)?;
+            draft.persist(self.path)?;
+            Ok(())
+        };
+        write().with_context(|| self.failure())
+    }
+
+    fn failure(&self) -> String {
+        format!("cannot write {}", self.path.display())
+    }
+}

@@ -1,0 +1,3 @@
+//! Least-norm interpolation.
+
+pub mod solve;
