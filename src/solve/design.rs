@@ -1,0 +1,57 @@
+//! A borrowed matrix in either memory order.
+
+use faer::MatRef;
+use nalgebra::DMatrix;
+
+/// A zero-copy view of the n × d matrix X, whose rows are the points.
+///
+/// Both memory orders are fast. If your matrix holds one point per column, transpose the view:
+///
+/// ```
+/// use leastnorm::solve::{Design, least_norm};
+/// use nalgebra::dmatrix;
+///
+/// let points = dmatrix![2.0, 0.0; 0.0, 4.0; 0.0, 0.0]; // two points in three dimensions
+/// let solution = least_norm(Design::from(&points).transpose(), &[1.0, 1.0])?;
+/// assert_eq!(solution.theta.as_slice(), [0.5, 0.25, 0.0]);
+/// # Ok::<(), leastnorm::solve::SolveError>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Design<'a> {
+    pub(super) entries: &'a [f64],
+    pub(super) rows: usize,
+    pub(super) columns: usize,
+    pub(super) row_major: bool,
+}
+
+impl<'a> From<&'a DMatrix<f64>> for Design<'a> {
+    fn from(matrix: &'a DMatrix<f64>) -> Self {
+        let (rows, columns) = matrix.shape();
+        Self { entries: matrix.as_slice(), rows, columns, row_major: false }
+    }
+}
+
+impl<'a> Design<'a> {
+    /// The same entries with rows and columns exchanged. Nothing is copied.
+    #[must_use]
+    pub fn transpose(self) -> Self {
+        Self { rows: self.columns, columns: self.rows, row_major: !self.row_major, ..self }
+    }
+
+    pub(super) fn view(self) -> MatRef<'a, f64> {
+        if self.row_major {
+            MatRef::from_row_major_slice(self.entries, self.rows, self.columns)
+        } else {
+            MatRef::from_column_major_slice(self.entries, self.rows, self.columns)
+        }
+    }
+
+    /// The row and column of `entries[index]`.
+    pub(super) fn position(self, index: usize) -> (usize, usize) {
+        if self.row_major {
+            (index / self.columns, index % self.columns)
+        } else {
+            (index % self.rows, index / self.rows)
+        }
+    }
+}
