@@ -1,7 +1,11 @@
 //! A borrowed matrix in either memory order.
 
+use std::ops::Range;
+
 use faer::MatRef;
 use nalgebra::DMatrix;
+
+use super::kernel::Lines;
 
 /// A zero-copy view of the n × d matrix X, whose rows are the points.
 ///
@@ -44,6 +48,16 @@ impl<'a> Design<'a> {
         } else {
             MatRef::from_column_major_slice(self.entries, self.rows, self.columns)
         }
+    }
+
+    /// A block of rows, as the slices that are contiguous in memory.
+    #[inline(always)]
+    pub(super) fn lines(self, rows: Range<usize>) -> Lines<'a> {
+        let (start, count, length, stride) = match self.row_major {
+            true => (rows.start * self.columns, rows.len(), self.columns, self.columns),
+            false => (rows.start, self.columns, rows.len(), self.rows),
+        };
+        Lines { entries: &self.entries[start..], count, length, stride }
     }
 
     /// The row and column of `entries[index]`.

@@ -15,6 +15,12 @@ pub struct Solution {
     pub route: Route,
 }
 
+impl Solution {
+    pub(super) fn new(theta: Vec<f64>, rank: Option<usize>, route: Route) -> Self {
+        Self { theta: DVector::from_vec(theta), rank, route }
+    }
+}
+
 /// The method that produced a [`Solution`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]

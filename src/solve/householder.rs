@@ -1,0 +1,190 @@
+//! Householder QR without Q: a blocked one that streams rows, and one with column pivoting.
+//!
+//! faer's own factorisations do not fit. The unpivoted one discards columns well above the rank
+//! cutoff, and the pivoted one chooses from downdated norms and cannot stop at the rank.
+
+use faer::linalg::matmul::matmul;
+use faer::linalg::triangular_solve::solve_lower_triangular_in_place;
+use faer::reborrow::{Reborrow, ReborrowMut};
+use faer::{Accum, ColMut, Mat, MatMut, MatRef, Par};
+use pulp::Simd;
+use rayon::prelude::*;
+
+use super::kernel::{add_multiple, dot, with_simd};
+use super::{Design, threads};
+
+/// Panels this narrow are eliminated a column at a time.
+const NARROW: usize = 8;
+
+/// The reflection I − vvᵀ/τ, where v is 1 followed by `tail`.
+#[derive(Clone, Copy)]
+struct Reflection<'a> {
+    tail: &'a [f64],
+    tau: f64,
+}
+
+impl<'a> Reflection<'a> {
+    /// Folds `tail` into `head`, and reuses its storage. Columns must have had norms of about 1.
+    #[inline(always)]
+    fn eliminating(simd: impl Simd, head: &mut f64, tail: &'a mut [f64]) -> Self {
+        let squares = dot(simd, tail, tail);
+        // Far below any cutoff. Stopping here keeps slow subnormals out of what follows.
+        if squares < 1e-150 {
+            tail.fill(0.0);
+            return Self { tail, tau: f64::INFINITY };
+        }
+        let length = (*head * *head + squares).sqrt().copysign(*head);
+        let scale = (*head + length).recip();
+        tail.iter_mut().for_each(|entry| *entry *= scale);
+        let tau = length * scale;
+        *head = -length;
+        Self { tail, tau }
+    }
+
+    #[inline(always)]
+    fn apply(self, simd: impl Simd, head: &mut f64, tail: &mut [f64]) {
+        let weight = (*head + dot(simd, self.tail, tail)) / self.tau;
+        *head -= weight;
+        add_multiple(simd, -weight, self.tail, tail);
+    }
+}
+
+#[inline(always)]
+fn slice(column: ColMut<'_, f64>) -> &mut [f64] {
+    column.try_as_col_major_mut().expect("faer's matrices are column-major").as_slice_mut()
+}
+
+/// The upper triangle R of a = QR.
+pub fn triangle(a: Design, par: Par) -> Mat<f64> {
+    let order = a.columns;
+    let par = threads::for_work(par, a.entries.len() * order);
+    // Merging two triangles costs as much as `order` more rows.
+    let very_tall = a.rows >= 4 * order * par.degree();
+    let (across, within) = if very_tall { (par, Par::Seq) } else { (Par::Seq, par) };
+    let of_rows = |rows: std::ops::Range<usize>| {
+        let height = (65_536 / order).clamp(256, 512).max(2 * order).min(rows.len());
+        let (mut r, mut buffer) = (Mat::zeros(order, order), Mat::zeros(height, order));
+        for rows in threads::blocks(rows, height) {
+            let mut block = buffer.subrows_mut(0, rows.len());
+            block.copy_from(a.view().subrows(rows.start, rows.len()));
+            absorb(r.as_mut(), block, within);
+        }
+        r
+    };
+    threads::map_shares(a.rows, across, of_rows, |mut r, mut other| {
+        absorb(r.as_mut(), other.as_mut(), par);
+        r
+    })
+}
+
+/// Replaces `r` by the triangle of `r` stacked on `block`. Leaves the reflections' tails in
+/// `block` and returns their τ.
+fn absorb(mut r: MatMut<f64>, mut block: MatMut<f64>, par: Par) -> Vec<f64> {
+    let order = r.ncols();
+    let mut taus = Vec::with_capacity(order);
+    if order <= NARROW {
+        with_simd!(simd => for j in 0..order {
+            let (done, rest) = block.rb_mut().split_at_col_mut(j + 1);
+            let reflection = Reflection::eliminating(simd, &mut r[(j, j)], slice(done.col_mut(j)));
+            for (later, column) in (j + 1..).zip(rest.col_iter_mut()) {
+                reflection.apply(simd, &mut r[(j, later)], slice(column));
+            }
+            taus.push(reflection.tau);
+        });
+        return taus;
+    }
+    let width = match order {
+        ..=48 => NARROW,
+        49..=512 => 24,
+        _ => 96,
+    };
+    for panel in threads::blocks(0..order, width) {
+        let corner = r.rb_mut().get_mut(panel.clone(), panel.clone());
+        taus.extend(absorb(corner, block.rb_mut().get_mut(.., panel.clone()), par));
+        if panel.end < order {
+            let heads = r.rb_mut().get_mut(panel.clone(), panel.end..);
+            reflect_rest(
+                &taus[panel.clone()],
+                heads,
+                block.rb_mut().get_mut(.., panel.start..),
+                par,
+            );
+        }
+    }
+    taus
+}
+
+/// Applies the reflections in the first columns of `block` to its other columns, all at once.
+fn reflect_rest(taus: &[f64], mut heads: MatMut<f64>, block: MatMut<f64>, par: Par) {
+    let width = taus.len();
+    let par = threads::for_work(par, block.nrows() * block.ncols() * width);
+    let mut products = Mat::zeros(width, block.ncols());
+    matmul(
+        &mut products,
+        Accum::Replace,
+        block.rb().get(.., ..width).transpose(),
+        block.rb(),
+        1.0,
+        par,
+    );
+    let (mut coupling, mut weights) = products.split_at_col_mut(width);
+    taus.iter().enumerate().for_each(|(j, &tau)| coupling[(j, j)] = tau);
+    weights += heads.rb();
+    solve_lower_triangular_in_place(coupling.rb(), weights.rb_mut(), Par::Seq);
+    heads -= weights.rb();
+    let (tails, rest) = block.split_at_col_mut(width);
+    matmul(rest, Accum::Add, tails.rb(), weights.rb(), -1.0, par);
+}
+
+/// QR with column pivoting, stopped when no column has more than a cutoff left.
+pub struct Pivoted {
+    /// The first `steps` rows hold R, on and above the diagonal.
+    pub r: Mat<f64>,
+    /// The original index of each column of `r`.
+    pub order: Vec<usize>,
+    pub steps: usize,
+}
+
+impl Pivoted {
+    pub fn new(matrix: MatRef<f64>, cutoff: f64, par: Par) -> Self {
+        let mut r = matrix.to_owned();
+        let (rows, columns) = r.shape();
+        let mut order: Vec<usize> = (0..columns).collect();
+        let mut squares: Vec<f64> = r.col_iter().map(|column| column.squared_norm_l2()).collect();
+        let mut steps = 0;
+        while steps < rows.min(columns) {
+            let longer = |best: usize, j: usize| if squares[j] > squares[best] { j } else { best };
+            let best = (steps..columns).fold(steps, longer);
+            if squares[best].sqrt() <= cutoff {
+                break;
+            }
+            faer::perm::swap_cols_idx(r.as_mut(), steps, best);
+            order.swap(steps, best);
+            squares.swap(steps, best);
+            eliminate_first(r.get_mut(steps.., steps..), &mut squares[steps + 1..], par);
+            steps += 1;
+        }
+        Self { r, order, steps }
+    }
+}
+
+/// Eliminates the first column, and measures afresh what is left of each of the others.
+fn eliminate_first(matrix: MatMut<f64>, squares: &mut [f64], par: Par) {
+    let par = threads::for_work(par, matrix.nrows() * matrix.ncols() * 4 * threads::STREAMING_COST);
+    let (first, rest) = matrix.split_at_col_mut(1);
+    let (head, tail) = slice(first.col_mut(0)).split_at_mut(1);
+    let tau = with_simd!(simd => Reflection::eliminating(simd, &mut head[0], tail).tau);
+    let reflection = Reflection { tail, tau };
+    let update = |(columns, squares): (MatMut<f64>, &mut [f64])| {
+        with_simd!(simd => for (column, square) in columns.col_iter_mut().zip(squares) {
+            let (head, tail) = slice(column).split_at_mut(1);
+            reflection.apply(simd, &mut head[0], tail);
+            *square = dot(simd, tail, tail);
+        });
+    };
+    if par.degree() == 1 {
+        return update((rest, squares));
+    }
+    let share = threads::share_length(squares.len(), par).max(1);
+    rest.par_col_chunks_mut(share).zip(squares.par_chunks_mut(share)).for_each(update);
+}
