@@ -173,8 +173,7 @@ fn eliminate_first(matrix: MatMut<f64>, squares: &mut [f64], par: Par) {
     let par = threads::for_work(par, matrix.nrows() * matrix.ncols() * 4 * threads::STREAMING_COST);
     let (first, rest) = matrix.split_at_col_mut(1);
     let (head, tail) = slice(first.col_mut(0)).split_at_mut(1);
-    let tau = with_simd!(simd => Reflection::eliminating(simd, &mut head[0], tail).tau);
-    let reflection = Reflection { tail, tau };
+    let reflection = with_simd!(simd => Reflection::eliminating(simd, &mut head[0], tail));
     let update = |(columns, squares): (MatMut<f64>, &mut [f64])| {
         with_simd!(simd => for (column, square) in columns.col_iter_mut().zip(squares) {
             let (head, tail) = slice(column).split_at_mut(1);

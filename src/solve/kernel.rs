@@ -215,25 +215,27 @@ macro_rules! with_simd {
     ($simd:ident => $body:expr) => {
         match pulp::Arch::new() {
             #[cfg(target_arch = "x86_64")]
-            pulp::Arch::V3($simd) => pulp::Simd::vectorize(
-                $simd,
-                #[inline(always)]
-                || $body,
-            ),
+            pulp::Arch::V3($simd) => with_simd!(@compile $simd, $body),
             #[cfg(target_arch = "aarch64")]
-            pulp::Arch::Neon($simd) => pulp::Simd::vectorize(
-                $simd,
-                #[inline(always)]
-                || $body,
-            ),
+            pulp::Arch::Neon($simd) => with_simd!(@compile $simd, $body),
             _ => {
                 let $simd = pulp::Scalar;
                 $body
             }
         }
     };
+    (@compile $simd:ident, $body:expr) => {
+        pulp::Simd::vectorize($simd, $crate::solve::kernel::once(#[inline(always)] || $body))
+    };
 }
 pub(super) use with_simd;
+
+/// Makes a closure `FnOnce`. Any other kind is called through a shim, which is not always inlined
+/// and would then be compiled without the CPU's features.
+#[inline(always)]
+pub fn once<T, F: FnOnce() -> T>(closure: F) -> F {
+    closure
+}
 
 /// The Euclidean norm of a vector whose squares neither overflow nor all underflow.
 pub fn norm(vector: &[f64]) -> f64 {
