@@ -2,15 +2,26 @@
 
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
+use std::process::ExitCode;
 
 use anyhow::Context;
-use comfy_table::{ContentArrangement, Table, presets};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use crate::report::Table;
 
 /// The output formats that every command with a `--format` has.
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
     Text,
     Json,
+}
+
+/// The output formats of the commands whose results also belong in a document.
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum DocumentFormat {
+    Text,
+    Json,
+    Markdown,
 }
 
 /// Writes to standard output. A closed pipe ends the writing and leaves the exit status alone.
@@ -34,13 +45,23 @@ pub fn print_json(value: &impl serde::Serialize) -> anyhow::Result<()> {
 
 /// Aligned columns, wrapped to the terminal if there is one.
 pub fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
-    let mut table = Table::new();
-    table.load_style(presets::NOTHING).set_header(header).add_rows(rows);
-    if let Some((_, width)) = console::Term::stdout().size_checked() {
-        table.set_content_arrangement(ContentArrangement::Dynamic).set_width(width);
-    }
-    table.column_iter_mut().for_each(|column| _ = column.set_padding((0, 2)));
-    table.trim_fmt()
+    Table::new(header, rows).text(terminal_width())
+}
+
+pub fn terminal_width() -> Option<u16> {
+    console::Term::stdout().size_checked().map(|(_, width)| width)
+}
+
+/// A progress bar on standard error, which shows only on a terminal.
+pub fn progress(steps: u64) -> ProgressBar {
+    let style = ProgressStyle::with_template("{wide_bar} {percent}% {elapsed}");
+    let bar = ProgressBar::new(steps).with_style(style.expect("a well-formed template"));
+    bar.with_finish(ProgressFinish::AndClear)
+}
+
+/// Status 0 if all is well, and 1 if a claim is violated, a twin missed or a bound refuted.
+pub fn status(well: bool) -> ExitCode {
+    ExitCode::from(u8::from(!well))
 }
 
 /// A file that appears at its path whole or not at all.

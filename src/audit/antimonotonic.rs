@@ -1,0 +1,46 @@
+//! How much a bound can rise when only n does.
+
+use serde::Serialize;
+
+use super::bound::positive;
+use super::{AuditError, Bound, Inputs};
+
+/// The worst ratio ε(h, n₂)/ε(h, n₁) found with n₂/2 ≤ n₁ ≤ n₂, and its witness.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Ratio {
+    /// The ratio: at least 1, and `f64::MAX` if the bound becomes infinite.
+    pub value: f64,
+    /// The inputs at n₁.
+    pub from: Inputs,
+    /// n₂.
+    pub to: f64,
+}
+
+impl Ratio {
+    /// The worst ratio over the pairs of `sizes`, with all inputs but n held `fixed`.
+    pub(crate) fn worst(
+        bound: &dyn Bound,
+        fixed: Inputs,
+        sizes: &[u64],
+    ) -> Result<Self, AuditError> {
+        let evaluate = |&n: &u64| {
+            let inputs = Inputs { n: n as f64, ..fixed };
+            Ok((inputs, positive(bound, inputs)?))
+        };
+        let values = sizes.iter().map(evaluate).collect::<Result<Vec<_>, AuditError>>()?;
+        let mut worst = Self { value: 1.0, from: fixed, to: fixed.n };
+        for &(from, before) in &values {
+            for (to, after) in values.iter().filter(|(to, _)| from.n < to.n && to.n <= 2.0 * from.n)
+            {
+                if after / before > worst.value {
+                    worst = Self { value: (after / before).min(f64::MAX), from, to: to.n };
+                }
+            }
+        }
+        Ok(worst)
+    }
+
+    pub(super) fn max(self, other: Self) -> Self {
+        if other.value > self.value { other } else { self }
+    }
+}

@@ -1,0 +1,126 @@
+//! Places where the printed preprint needs a repair.
+
+use serde::Serialize;
+
+/// A repair to the October 2020 preprint. The authors have confirmed none of them, and none
+/// overturns the main conclusion.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Correction {
+    /// E1 to E12. A twin that runs the printed wording has a name that starts with this.
+    pub id: &'static str,
+    /// The claims that it bears on.
+    pub claims: &'static [&'static str],
+    /// What the preprint says.
+    pub printed: &'static str,
+    /// What is missing, with a counterexample where there is one.
+    pub problem: &'static str,
+    /// The wording that the claims check.
+    pub repair: &'static str,
+    /// Whether the journal version, JMLR 22(204), mends it.
+    pub mended_in_journal: bool,
+}
+
+/// Every correction.
+pub const CORRECTIONS: [Correction; 12] = [
+    Correction {
+        id: "E1",
+        claims: &["interpolant"],
+        printed: "The interpolant's squared error must equal a minimum over free predictions ŷ.",
+        problem: "That minimum is 0, so {(1,0), (1,1)} has no feasible θ. Q_n gives such samples.",
+        repair: "Take the minimum over θ.",
+        mended_in_journal: false,
+    },
+    Correction {
+        id: "E2",
+        claims: &["compression"],
+        printed: "C(S) = C(S′) implies A(S) = A(S′).",
+        problem: "Repeats act as weights when no exact fit exists: S = {(1,0), (1,0), (2,1)} has \
+                  A(S) = 1/3 but A(C(S)) = 2/5.",
+        repair: "Assume that C(S) can be interpolated, as it can in the paper's regime.",
+        mended_in_journal: false,
+    },
+    Correction {
+        id: "E3",
+        claims: &["same-interpolant", "risk-floor"],
+        printed: "Lemma 5 and the identity for ψ in Lemma 7 hold in any dimension.",
+        problem: "In low dimension the fit averages the noise out: at d = 1 and n = 500 the excess \
+                  risk on Q_n is near σ²/700.",
+        repair: "Assume rank Σ ≥ bn, which Theorem 1's spectra meet.",
+        mended_in_journal: false,
+    },
+    Correction {
+        id: "E4",
+        claims: &["q-unit-scale"],
+        printed: "The bound ε is applied to Q_n.",
+        problem: "Q_n is not shown to be unit scale, and with Σ = I/4 and d = 2n it is not.",
+        repair: "Assume a small tr Σ, and add the probability η_n of a support that is not.",
+        mended_in_journal: true,
+    },
+    Correction {
+        id: "E5",
+        claims: &["q-unit-scale"],
+        printed: "Theorem 2 asks that ε be valid on all unit-scale distributions.",
+        problem: "The point mass at (0, M) gives the model 0 and the excess risk M² for every M, \
+                  so no such ε exists.",
+        repair: "Ask it only at mean zero, as Theorem 1 does. Then 1 + ‖θ‖² is valid.",
+        mended_in_journal: false,
+    },
+    Correction {
+        id: "E6",
+        claims: &["q-unit-scale"],
+        printed: "Theorem 1 asks that ε be valid only at mean zero, and applies it to Q_n.",
+        problem: "The mean of Q_n is that of its random support, which is almost surely not 0.",
+        repair: "Give each draw a random sign. That changes neither A(S) nor its risk.",
+        mended_in_journal: false,
+    },
+    Correction {
+        id: "E7",
+        claims: &["risk-floor"],
+        printed: "In the proof of Lemma 5, the excess risk is at least σ²/m for each singleton.",
+        problem: "That is true on average over the noise, but at n = 20 it fails in about a fifth \
+                  of the samples.",
+        repair: "Count each singleton's own squared noise, and apply Chernoff's bound to the sum.",
+        mended_in_journal: false,
+    },
+    Correction {
+        id: "E8",
+        claims: &["poisson-tail"],
+        printed: "Step (3) uses Lemma 8 with a = 1 − 2κ/c.",
+        problem: "That a is negative. At κ = 0.85 and n = 100 it asserts 0.9969 ≤ 0.0102.",
+        repair: "Take a = 2κ/c − 1.",
+        mended_in_journal: false,
+    },
+    Correction {
+        id: "E9",
+        claims: &["effective-ranks"],
+        printed: "k* = K + 1.",
+        problem: "r_K = d − K already passes the threshold.",
+        repair: "k* = K.",
+        mended_in_journal: true,
+    },
+    Correction {
+        id: "E10",
+        claims: &["density"],
+        printed: "The bins are [1,2), [2,4), [4,7), …",
+        problem: "The proof goes on to use the sizes from s² to (s+1)² − 1.",
+        repair: "The bins are [1,4), [4,9), [9,16), …",
+        mended_in_journal: false,
+    },
+    Correction {
+        id: "E11",
+        claims: &["benign-rate"],
+        printed: "Lemma 9 samples from D_n.",
+        problem: "Theorem 1 needs it for P_n. Both versions are true, so there is no counterexample.",
+        repair: "Sample from P_n.",
+        mended_in_journal: true,
+    },
+    Correction {
+        id: "E12",
+        claims: &["benign-bound"],
+        printed: "The bound of Lemma 10 has no factor ‖Σ‖.",
+        problem: "With Σ = L·diag(1, 0.01, …, 0.01) in 100 dimensions, θ* = e₂ and n = 10, the \
+                  risk grows with L and the bound does not.",
+        repair: "Assume ‖Σ‖ ≤ 1, which the paper's spectra meet.",
+        mended_in_journal: false,
+    },
+];

@@ -1,0 +1,43 @@
+//! `leastnorm report`.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use leastnorm::audit::CATALOGUE;
+use leastnorm::claims;
+use leastnorm::model::Parameters;
+
+use super::audit::{DEFAULT_DELTA, audit};
+use super::options::SeedOption;
+use super::output::{self, WholeFile};
+use super::verify;
+use crate::report::{figures, page};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Where to write the page
+    #[arg(long, value_name = "FILE.html")]
+    out: PathBuf,
+    /// Also audit and draw this bound; may be repeated
+    #[arg(long = "bound", value_name = "FORMULA", allow_hyphen_values = true)]
+    bounds: Vec<String>,
+    #[command(flatten)]
+    seed: SeedOption,
+}
+
+pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
+    let file = WholeFile::new(&arguments.out)?;
+    let seed = arguments.seed.resolve();
+    let audit = |text: &str| audit(text, &Parameters::default(), DEFAULT_DELTA, seed);
+    // The user's bounds go first, so that a mistake in one is reported at once.
+    let given =
+        arguments.bounds.iter().map(|text| audit(text)).collect::<anyhow::Result<Vec<_>>>()?;
+    let named =
+        CATALOGUE.iter().map(|bound| audit(bound.name)).collect::<anyhow::Result<Vec<_>>>()?;
+    let figures = figures::draw(&named, &given, seed)?;
+    let run = verify::with_progress(&claims::registry(), seed);
+    file.write(page::render(&run, &figures, &named, &given).as_bytes())?;
+    output::print(&format!("Wrote {} (seed {seed}).", arguments.out.display()))?;
+    // A refuted bound is what the page is there to show, so only the claims set the status.
+    Ok(output::status(run.passed()))
+}

@@ -1,0 +1,76 @@
+//! What a claim consists of.
+
+use std::fmt::{self, Debug};
+
+use proptest::strategy::Strategy;
+use serde::Serialize;
+
+use super::{Check, Checker, Comparison, Twin};
+
+/// A statement, the cases on which it is checked, and the wrong variants that must fail.
+pub trait Claim: Sized + 'static {
+    /// What is claimed, and where.
+    const ABOUT: About;
+    /// The cases in a run, unless `PROPTEST_CASES` is set.
+    const CASES: u32;
+    /// The random comparisons that the check makes on each case: all of them, and no others.
+    const PLAN: &[Comparison] = &[];
+    /// The parameters that proptest generates and shrinks.
+    type Case: Clone + Debug + 'static;
+    /// The part that a twin replaces: a sampler, a formula or a hypothesis.
+    type Subject;
+    /// The subject that the statement is about.
+    const SUBJECT: Self::Subject;
+
+    /// Cases that meet the hypotheses, with the hard ones constructed on purpose.
+    fn cases() -> impl Strategy<Value = Self::Case> + 'static;
+
+    /// Checks one case. All its randomness must come from `checker`.
+    ///
+    /// # Errors
+    /// The first [`Failure`](super::Failure) that `checker` reports.
+    fn check(subject: &Self::Subject, case: &Self::Case, checker: &mut Checker) -> Check;
+
+    /// At least one wrong variant.
+    fn twins() -> Vec<Twin<Self>>;
+}
+
+/// The description of a claim.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct About {
+    /// A short name in kebab case.
+    pub id: &'static str,
+    /// Where it is stated.
+    pub source: &'static str,
+    /// The kind of evidence that a pass gives.
+    pub kind: Kind,
+    /// The statement.
+    pub statement: &'static str,
+    /// What it assumes.
+    pub hypotheses: &'static str,
+}
+
+/// The kind of evidence that a check gives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Kind {
+    /// Integer arithmetic, with no tolerance.
+    Exact,
+    /// Floating-point arithmetic, to a stated tolerance.
+    Numerical,
+    /// Finite-sample tests on simulated draws.
+    Statistical,
+    /// A statistical check with constants of our own, where the source leaves them unnamed.
+    FiniteInstance,
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.pad(match self {
+            Self::Exact => "exact",
+            Self::Numerical => "numerical",
+            Self::Statistical => "statistical",
+            Self::FiniteInstance => "finite instance",
+        })
+    }
+}

@@ -1,0 +1,69 @@
+//! Turns a mathematical statement into a property that is never flaky and is proven able to fail.
+//!
+//! A [`Claim`] has a proptest strategy for its cases, a *subject* (the sampler, formula or
+//! hypothesis under test), a check, and [`Twin`]s: wrong subjects that the same check must reject.
+//! The check declares each random [`Comparison`] beforehand. Each is wrong by chance with
+//! probability at most [`DECISION_RISK`], so the risks of a whole run can be added up.
+//!
+//! ```
+//! use leastnorm::harness::*;
+//! use leastnorm::seed::Seed;
+//! use proptest::prelude::*;
+//! use rand::RngExt;
+//!
+//! struct LargestUniform;
+//!
+//! const LAW: Comparison = Comparison::known_law("the largest draw", 0.05);
+//!
+//! impl Claim for LargestUniform {
+//!     const ABOUT: About = About {
+//!         id: "largest-uniform",
+//!         source: "folklore",
+//!         kind: Kind::Statistical,
+//!         statement: "The largest of k uniform draws has the CDF x^k.",
+//!         hypotheses: "The draws are independent.",
+//!     };
+//!     const CASES: u32 = 8;
+//!     const PLAN: &[Comparison] = &[LAW];
+//!     type Case = i32;
+//!     type Subject = fn(f64, i32) -> f64;
+//!     const SUBJECT: Self::Subject = |x, k| x.powi(k);
+//!
+//!     fn cases() -> impl Strategy<Value = i32> {
+//!         1..=5
+//!     }
+//!
+//!     fn check(cdf: &Self::Subject, &k: &i32, checker: &mut Checker) -> Check {
+//!         let largest = checker.replicate(LAW.draws(), |rng| {
+//!             Ok((0..k).map(|_| rng.random()).fold(0.0, f64::max))
+//!         })?;
+//!         checker.known_law(LAW, largest, |x| cdf(x, k))
+//!     }
+//!
+//!     fn twins() -> Vec<Twin<Self>> {
+//!         // At k = 1 the two CDFs are 1/4 apart, well over the planned gap.
+//!         vec![Twin::<Self>::at("one draw too many", |x, k| x.powi(k + 1), 1)]
+//!     }
+//! }
+//!
+//! let outcome = Entry::of::<LargestUniform>().run(Seed(1), &|| ());
+//! assert!(outcome.passed(), "{outcome:#?}");
+//! ```
+//!
+//! In a test file, [`config`], [`seeds`] and [`verify`] make a claim an ordinary `proptest!`.
+
+mod checker;
+mod claim;
+mod comparison;
+mod entry;
+mod property;
+mod run;
+mod twin;
+
+pub use checker::{Check, Checker, Failure};
+pub use claim::{About, Claim, Kind};
+pub use comparison::{Comparison, DECISION_RISK};
+pub use entry::{Entry, Outcome, Verdict};
+pub use property::{config, run_seed, seeds, verify};
+pub use run::Run;
+pub use twin::{Twin, TwinOutcome};

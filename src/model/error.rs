@@ -1,0 +1,50 @@
+//! Why a model or a sample was refused.
+
+/// Magnitudes stay within 10^±60, so that no product in a simulation overflows.
+const LARGEST: f64 = 1e60;
+
+/// A broken condition on a model or a sample.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum ModelError {
+    #[error("n is {0}; choose one from 1 to 1e9")]
+    Size(u64),
+    #[error("{name} is {value:?}; it must be 0, or positive and finite, from 1e-60 to 1e60")]
+    Magnitude { name: &'static str, value: f64 },
+    #[error("theta has the entry {0:?}; each must be finite, and at most 1e60 in size")]
+    ThetaEntry(f64),
+    #[error("the dimension is 0; it must be at least 1")]
+    ZeroDimension,
+    #[error(
+        "the head has {head} eigenvalues but the dimension is {dim}; raise the dimension or \
+         shorten the head"
+    )]
+    HeadTooLong { head: usize, dim: u64 },
+    #[error(
+        "theta needs {} entries, one per head eigenvalue and then its norm over the tail, but has \
+         {given}", head + 1
+    )]
+    ThetaLength { head: usize, given: usize },
+    #[error("the head fills every dimension, so the last entry of theta must be 0")]
+    ThetaWithoutTail,
+    #[error("b is {0}; choose a whole number from 1 to 1000")]
+    SupportRate(u64),
+    #[error("c is {0:?}; choose one from 0.001 to 1000")]
+    DrawRate(f64),
+    #[error("the sample has {points} points but {labels} labels")]
+    LabelCount { points: usize, labels: usize },
+    #[error("example {0} of the sample has a NaN or an infinity")]
+    NonFiniteExample(usize),
+}
+
+/// Accepts a variance or a norm.
+pub(super) fn magnitude(name: &'static str, value: f64) -> Result<(), ModelError> {
+    let accepted = value == 0.0 || (1.0 / LARGEST..=LARGEST).contains(&value);
+    accepted.then_some(()).ok_or(ModelError::Magnitude { name, value })
+}
+
+/// Accepts a coordinate of θ*.
+pub(super) fn coordinate(value: f64) -> Result<(), ModelError> {
+    (value.abs() <= LARGEST).then_some(()).ok_or(ModelError::ThetaEntry(value))
+}

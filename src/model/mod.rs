@@ -1,0 +1,18 @@
+//! The paper's objects: samples and their compression, spectra, the parameters of the three laws
+//! D_n, Q_n and P_n, and what is known of them in closed form.
+
+mod bin;
+mod error;
+mod parameters;
+mod rates;
+mod risk;
+mod sample;
+mod spectrum;
+mod unit_scale;
+
+pub use bin::Bin;
+pub use error::ModelError;
+pub use parameters::{MAX_N, Model, Parameters};
+pub use rates::Rates;
+pub use sample::{Compression, Sample};
+pub use spectrum::{EffectiveRanks, Spectrum};

@@ -1,0 +1,146 @@
+//! A line chart as SVG.
+
+use std::ops::Range;
+
+use plotters::prelude::*;
+
+const WIDTH: u32 = 600;
+const PLOT_HEIGHT: u32 = 380;
+const LEGEND_ROW: u32 = 24;
+const FONT: (&str, u32) = ("sans-serif", 19);
+
+/// Okabe and Ito's colours, which stay apart under each common colour blindness.
+pub const BLUE: RGBColor = RGBColor(0, 114, 178);
+pub const VERMILLION: RGBColor = RGBColor(213, 94, 0);
+pub const GREEN: RGBColor = RGBColor(0, 158, 115);
+pub const ORANGE: RGBColor = RGBColor(230, 159, 0);
+pub const PURPLE: RGBColor = RGBColor(204, 121, 167);
+pub const SKY: RGBColor = RGBColor(86, 180, 233);
+pub const INK: RGBColor = RGBColor(0, 0, 0);
+pub const GREY: RGBColor = RGBColor(110, 110, 110);
+
+pub type Point = (f64, f64);
+
+pub struct Axis {
+    pub label: &'static str,
+    pub range: Range<f64>,
+    pub logarithmic: bool,
+}
+
+/// A colour, and the lengths of a dash and of the gap after it. A gap of 0 is a solid line.
+#[derive(Clone, Copy)]
+pub struct Pen(pub RGBColor, pub u32, pub u32);
+
+pub struct Line {
+    /// Left out of the legend if empty.
+    pub label: String,
+    pub pen: Pen,
+    pub points: Vec<Point>,
+}
+
+pub struct Chart {
+    pub x: Axis,
+    pub y: Axis,
+    /// Outlines to shade.
+    pub bands: Vec<(RGBColor, Vec<Point>)>,
+    pub lines: Vec<Line>,
+}
+
+impl Line {
+    pub fn new(
+        label: impl Into<String>,
+        pen: Pen,
+        points: impl IntoIterator<Item = Point>,
+    ) -> Self {
+        Self { label: label.into(), pen, points: Vec::from_iter(points) }
+    }
+}
+
+impl Axis {
+    fn place(&self, value: f64) -> f64 {
+        if self.logarithmic { value.log10() } else { value }
+    }
+
+    fn extent(&self) -> Range<f64> {
+        self.place(self.range.start)..self.place(self.range.end)
+    }
+
+    fn shows(&self, value: f64) -> bool {
+        (self.range.start..=self.range.end).contains(&value)
+    }
+
+    fn tick(&self, place: f64) -> String {
+        match self.logarithmic {
+            false => format!("{}", (place * 1e6).round() / 1e6 + 0.0),
+            true if (place - place.round()).abs() > 1e-6 => String::new(),
+            true => format!("1e{}", place.round() + 0.0),
+        }
+    }
+}
+
+impl Chart {
+    pub fn svg(&self) -> anyhow::Result<String> {
+        let shown = |&(x, y): &Point| self.x.shows(x) && self.y.shows(y);
+        let place = |&(x, y): &Point| (self.x.place(x), self.y.place(y));
+        let legend: Vec<_> = self.lines.iter().filter(|line| !line.label.is_empty()).collect();
+        let height = PLOT_HEIGHT + LEGEND_ROW * (legend.len() as u32).div_ceil(2) + 8;
+        let mut svg = String::new();
+        {
+            let canvas = SVGBackend::with_string(&mut svg, (WIDTH, height)).into_drawing_area();
+            canvas.fill(&WHITE)?;
+            let (above, below) = canvas.split_vertically(PLOT_HEIGHT);
+            let mut plot = (ChartBuilder::on(&above).margin(10).margin_right(26))
+                .x_label_area_size(48)
+                .y_label_area_size(76)
+                .build_cartesian_2d(self.x.extent(), self.y.extent())?;
+            (plot.configure_mesh().x_desc(self.x.label).y_desc(self.y.label))
+                .x_label_formatter(&|&place| self.x.tick(place))
+                .y_label_formatter(&|&place| self.y.tick(place))
+                .x_labels(9)
+                .max_light_lines(0)
+                .bold_line_style(INK.mix(0.08))
+                .label_style(FONT)
+                .draw()?;
+            for (colour, outline) in &self.bands {
+                let outline = Vec::from_iter(outline.iter().map(place));
+                plot.draw_series([Polygon::new(outline, colour.mix(0.2))])?;
+            }
+            for Line { pen, points, .. } in &self.lines {
+                // plotters would pin a point that is off the chart to its edge, which misleads.
+                for part in points.split(|point| !shown(point)).filter(|part| part.len() > 1) {
+                    let pixels = part.iter().map(|point| plot.backend_coord(&place(point)));
+                    pen.draw(&canvas, pixels.collect())?;
+                }
+            }
+            for (index, Line { label, pen, points }) in legend.into_iter().enumerate() {
+                let x = 24 + (index as u32 % 2 * WIDTH / 2) as i32;
+                let y = (index as u32 / 2 * LEGEND_ROW) as i32;
+                pen.draw(&below, vec![(x, y + 12), (x + 36, y + 12)])?;
+                let note = if points.iter().any(shown) { "" } else { " (off the chart)" };
+                below.draw(&Text::new(format!("{label}{note}"), (x + 44, y + 6), FONT))?;
+            }
+            canvas.present()?;
+        }
+        Ok(svg)
+    }
+}
+
+impl Pen {
+    fn draw(
+        self,
+        area: &DrawingArea<SVGBackend, plotters::coord::Shift>,
+        pixels: Vec<(i32, i32)>,
+    ) -> anyhow::Result<()> {
+        let Self(colour, dash, gap) = self;
+        match gap {
+            0 => area.draw(&PathElement::new(pixels, colour.stroke_width(3)))?,
+            _ => area.draw(&plotters::element::DashedPathElement::new(
+                pixels,
+                dash,
+                gap,
+                colour.stroke_width(2),
+            ))?,
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,181 @@
+//! The four figures of the report.
+
+use leastnorm::audit::{Bound, Inputs, Rung};
+use leastnorm::model::Model;
+use leastnorm::seed::Seed;
+use leastnorm::simulate::Law;
+use leastnorm::stats::quantile;
+
+use super::chart::{
+    Axis, BLUE, Chart, GREEN, GREY, INK, Line, ORANGE, PURPLE, Pen, Point, SKY, VERMILLION,
+};
+use super::experiments::{self, FIXED_N, LITERAL_N, TRIALS};
+use super::findings::Audited;
+
+/// No two share both colour and dashes. The first five are the catalogue's.
+const BOUND_PENS: [Pen; 8] = [
+    Pen(GREY, 14, 5),
+    Pen(GREEN, 9, 4),
+    Pen(ORANGE, 14, 5),
+    Pen(PURPLE, 6, 4),
+    Pen(SKY, 3, 3),
+    Pen(INK, 16, 6),
+    Pen(VERMILLION, 6, 7),
+    Pen(BLUE, 11, 8),
+];
+const REFERENCE: Pen = Pen(INK, 2, 4);
+
+pub struct Figure {
+    pub title: &'static str,
+    pub caption: String,
+    pub svg: String,
+}
+
+/// A bound, with the label and the pen that it has in every figure.
+struct Drawn<'a>(&'a Audited, String, Pen);
+
+impl Drawn<'_> {
+    fn line(&self, points: impl IntoIterator<Item = Point>) -> Line {
+        Line::new(&self.1, self.2, points)
+    }
+
+    fn by_rung(&self, value: impl Fn(&Rung) -> f64) -> Line {
+        self.line(self.0.audit.rungs.iter().map(|rung| (rung.n as f64, value(rung))))
+    }
+}
+
+/// The user's formulas can be long, so the figures and the page refer to them by number.
+pub fn given_label(index: usize) -> String {
+    format!("bound {}", index + 1)
+}
+
+pub fn draw(named: &[Audited], given: &[Audited], seed: Seed) -> anyhow::Result<[Figure; 4]> {
+    let labels = named.iter().filter_map(|it| Some(it.named?.name.to_owned()));
+    let labels = labels.chain((0..given.len()).map(given_label));
+    let bounds: Vec<_> = (named.iter().chain(given).zip(labels).zip(BOUND_PENS.iter().cycle()))
+        .map(|((audited, label), &pen)| Drawn(audited, label, pen))
+        .collect();
+    let delta = named[0].audit.delta;
+    Ok([
+        risks(&bounds, seed.label("risks"))?,
+        norms(seed.label("norms"))?,
+        violations(&bounds, delta)?,
+        fixed_model(&bounds, delta, seed.label("fixed model"))?,
+    ])
+}
+
+fn sizes() -> Axis {
+    Axis { label: "sample size n", range: 10.0..1e9, logarithmic: true }
+}
+
+fn risks(bounds: &[Drawn], seed: Seed) -> anyhow::Result<Figure> {
+    let y = Axis { label: "excess risk", range: 1e-12..1.0, logarithmic: true };
+    let mut chart = Chart { x: sizes(), y, bands: Vec::new(), lines: Vec::new() };
+    let limit = |model: &Model| Some(model.noise_variance() * model.rates().excess_limit());
+    let laws: [(_, _, _, fn(&Model) -> _); 2] = [
+        (Law::Q, "true risk on Q_n", VERMILLION, limit),
+        (Law::P, "true risk on P_n", BLUE, Model::predicted_excess),
+    ];
+    let mut predictions = Vec::new();
+    for (law, label, colour, predict) in laws {
+        let rungs = experiments::risk_quantiles(law, seed.label(label))?;
+        let level =
+            |index: usize| rungs.iter().map(move |(model, at)| (model.n() as f64, at[index]));
+        chart.bands.push((colour, level(0).chain(level(2).rev()).collect()));
+        chart.lines.push(Line::new(label, Pen(colour, 0, 0), level(1)));
+        let predicted =
+            rungs.iter().filter_map(|(model, _)| Some((model.n() as f64, predict(model)?)));
+        let label = if law == Law::P { "predicted mean" } else { "" };
+        predictions.push(Line::new(label, REFERENCE, predicted));
+    }
+    chart.lines.extend(predictions);
+    // On P_n the switch is the tight bound, and would only hide it.
+    let distinct = bounds.iter().filter(|bound| bound.1 != "switch");
+    chart.lines.extend(distinct.map(|bound| bound.by_rung(|rung| rung.looseness.median_bound)));
+    Ok(Figure {
+        title: "The same fitted model is benign on P_n and bad on Q_n",
+        caption: format!(
+            "Solid lines are the median excess risk of {TRIALS} trials, and bands run from the 5% \
+             to the 95% quantile. On P_n it falls as 1/n; on Q_n it stays at σ²m₁/2. Dashed lines \
+             are bounds, at their median on P_n. A bound that cannot tell the two laws apart must \
+             stay above the Q_n line to be correct, and is then far above the truth on P_n."
+        ),
+        svg: chart.svg()?,
+    })
+}
+
+fn norms(seed: Seed) -> anyhow::Result<Figure> {
+    let [compressed, direct, plain] = experiments::norms(seed)?;
+    let cdf = |label: &str, pen, norms: &[f64]| {
+        let levels = (1..100).map(|percent| f64::from(percent) / 100.0);
+        Line::new(label, pen, levels.map(|level| (quantile(norms.iter().copied(), level), level)))
+    };
+    let lines = vec![
+        cdf("C(S), from Q_n", Pen(ORANGE, 0, 0), &compressed),
+        cdf("T, from P_n", Pen(BLUE, 8, 6), &direct),
+        cdf("as many points from D_n", REFERENCE, &plain),
+    ];
+    let ends = lines.iter().flat_map(|line| &line.points).map(|point| point.0);
+    let range = quantile(ends.clone(), 0.0).floor()..quantile(ends, 1.0).ceil();
+    let x = Axis { label: "norm of the interpolant", range, logarithmic: false };
+    let y = Axis { label: "fraction of trials at or below", range: 0.0..1.0, logarithmic: false };
+    Ok(Figure {
+        title: "The fitted model cannot tell which law it came from",
+        caption: format!(
+            "The distribution of the interpolant's norm in {TRIALS} literal trials at n = \
+             {LITERAL_N}. The compressed sample C(S) from Q_n and the sample T from P_n give one \
+             curve, as Lemma 7 says. D_n, whose labels are not averaged, gives another."
+        ),
+        svg: Chart { x, y, bands: Vec::new(), lines }.svg()?,
+    })
+}
+
+fn violations(bounds: &[Drawn], delta: f64) -> anyhow::Result<Figure> {
+    let rates = bounds.iter().map(|bound| bound.by_rung(|rung| rung.q[0].violations.rate()));
+    let allowed = Line::new(format!("δ = {delta}"), REFERENCE, [(10.0, delta), (1e9, delta)]);
+    let y = Axis {
+        label: "fraction of trials above the bound",
+        range: -0.03..1.03,
+        logarithmic: false,
+    };
+    Ok(Figure {
+        title: "A bound that falls with n ends up failing on Q_n",
+        caption:
+            "How often the excess risk on Q_n exceeds each bound. A correct bound stays at or \
+                  below δ. The classical rate, root-n, looks sound until n is near 1e5, far past \
+                  what a literal simulation can reach."
+                .into(),
+        svg: Chart { x: sizes(), y, bands: Vec::new(), lines: rates.chain([allowed]).collect() }
+            .svg()?,
+    })
+}
+
+fn fixed_model(bounds: &[Drawn], delta: f64, seed: Seed) -> anyhow::Result<Figure> {
+    let (fit, distinct) = experiments::fixed_fit(delta, seed)?;
+    let (low, high) = (0.5 * FIXED_N as f64, 2.0 * FIXED_N as f64);
+    let sizes = (0..=300).map(|step| (low + (high - low) * f64::from(step) / 300.0).round());
+    let curve = |bound: &Drawn| {
+        bound.line(sizes.clone().map(|n| (n, bound.0.bound.value(Inputs { n, ..fit }))))
+    };
+    let y = Axis { label: "bound ε", range: 1e-6..1e12, logarithmic: true };
+    let mark =
+        |label: &str, n: f64| Line::new(label, REFERENCE, [(n, y.range.start), (n, y.range.end)]);
+    let marks = [mark("#C(S) (left) and t (right)", distinct as f64), mark("", fit.n)];
+    let x =
+        Axis { label: "sample size n given to the bound", range: low..high, logarithmic: false };
+    Ok(Figure {
+        title: "The only escape is a bound that jumps as n grows",
+        caption: format!(
+            "One model, fitted on Q_n at n = {FIXED_N}, is held fixed while n varies. The switch \
+             is tight at the number of distinct points and safe at the number of draws t. That \
+             jump is what the theorems' hypothesis of antimonotonicity rules out."
+        ),
+        svg: Chart {
+            x,
+            y,
+            bands: Vec::new(),
+            lines: bounds.iter().map(curve).chain(marks).collect(),
+        }
+        .svg()?,
+    })
+}

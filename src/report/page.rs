@@ -1,0 +1,113 @@
+//! The report as one HTML page, with no script and nothing to fetch.
+
+use leastnorm::claims::CORRECTIONS;
+use leastnorm::harness::Run;
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+
+use super::figures::{Figure, given_label};
+use super::findings::{self, Audited};
+use super::statements::{Block, ON_CORRECTIONS};
+use super::{Table, rounded, verdicts};
+
+const TITLE: &str = "Why model-dependent bounds fail for least-norm interpolation";
+
+pub fn render(run: &Run, figures: &[Figure], named: &[Audited], given: &[Audited]) -> String {
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                title { (TITLE) }
+                style { (PreEscaped(include_str!("page.css"))) }
+            }
+            body { main {
+                h1 { (TITLE) }
+                p.meta { "leastnorm " (env!("CARGO_PKG_VERSION")) ", seed " (run.seed.0) }
+                p {
+                    "The least-norm interpolant fits noisy labels exactly. Bartlett and Long \
+                     (arXiv:2010.08479) build two distributions for it. On P_n every point is new, \
+                     and its excess risk goes to 0. On Q_n the same points come back, and its \
+                     excess risk stays above a constant. Yet the fitted model has the same law \
+                     under both. So a bound that sees only the model, the sample size and the \
+                     confidence, and is right on Q_n, must be loose on P_n."
+                }
+                .figures { @for (index, figure) in figures.iter().enumerate() {
+                    figure {
+                        h2 { (index + 1) ". " (figure.title) }
+                        div role="img" aria-label=(figure.title) { "\n" (PreEscaped(&figure.svg)) }
+                        figcaption { (figure.caption) }
+                    }
+                } }
+                h2 { "The bounds in the figures" }
+                .bounds { (bounds(named, given).html()) }
+                @for (index, audited) in given.iter().enumerate() { (audit(index, audited)) }
+                (claims(run))
+                (corrections())
+            } }
+        }
+    };
+    page.into_string()
+}
+
+fn bounds(named: &[Audited], given: &[Audited]) -> Table {
+    let row = |label: String, standing: String, Audited { formula, audit, .. }: &Audited| {
+        let [q, mixture] = [audit.validity.q, audit.validity.mixture].map(|it| it.to_string());
+        let loose = if audit.loose { "yes" } else { "no" }.into();
+        vec![
+            label,
+            formula.clone(),
+            q,
+            mixture,
+            loose,
+            rounded(audit.antimonotonic_ratio),
+            standing,
+        ]
+    };
+    let named = (named.iter()).filter_map(|it| {
+        it.named.map(|bound| row(bound.name.into(), findings::standing(&bound), it))
+    });
+    let given =
+        given.iter().enumerate().map(|(index, it)| row(given_label(index), "yours".into(), it));
+    let header =
+        ["name", "ε", "on Q_n, any c", "on the mixture", "loose", "worst rise", "standing"];
+    Table::new(&header, named.chain(given))
+}
+
+fn audit(index: usize, audited: &Audited) -> Markup {
+    html! {
+        h2 { "Audit of " (given_label(index)) }
+        pre { "ε = " (audited.formula) }
+        @for sentence in findings::sentences(&audited.audit) { p { (sentence) } }
+        .numbers { (findings::table(&audited.audit).html()) }
+        p.meta { (findings::KEY) }
+        @for (purpose, command) in findings::commands(audited) { p { (purpose) } pre { (command) } }
+    }
+}
+
+fn claims(run: &Run) -> Markup {
+    html! {
+        h2 { "The paper's claims, checked" }
+        p { (verdicts::summary(run).join(" ")) }
+        .claims { (verdicts::table(run).html()) }
+        @for failure in verdicts::failures(run) { pre { (failure) } }
+        details {
+            summary { "The statements" }
+            dl { @for outcome in &run.claims {
+                dt { (outcome.about.id) }
+                dd { (outcome.about.statement) " " em { "Hypotheses:" } " " (outcome.about.hypotheses) }
+            } }
+        }
+    }
+}
+
+fn corrections() -> Markup {
+    html! {
+        h2 { "Corrections to the printed text" }
+        p { (ON_CORRECTIONS) }
+        dl { @for block in CORRECTIONS.iter().map(Block::correction) {
+            dt { (block.title) }
+            dd { @for (name, text) in block.fields { em { (name) ":" } " " (text) " " } }
+        } }
+    }
+}
