@@ -28,7 +28,8 @@ impl Claim for BinomialBin {
         hypotheses: "n = s² + s.",
     };
     const CASES: u32 = 2;
-    type Case = Case;
+    const ESTABLISHES: Option<&str> = Some("every s up to 5000");
+type Case = Case;
     type Subject = Subject;
     const SUBJECT: Subject = Subject {
         least_mass: || Rates::default().edge_mass_limit(),

@@ -43,7 +43,8 @@ impl Claim for BoundTransfer {
     };
     const CASES: u32 = 8;
     const PLAN: &[Comparison] = &[INEQUALITY, TAKEN];
-    type Case = Case;
+    const ESTABLISHES: Option<&str> = Some("true to within 0.06");
+type Case = Case;
     type Subject = Subject;
     const SUBJECT: Subject = [true; 3];
 

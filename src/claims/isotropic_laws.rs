@@ -73,7 +73,7 @@ impl Claim for IsotropicLaws {
     }
 
     fn twins() -> Vec<Twin<Self>> {
-        // Beta(2, ½) is 0.26 away from Beta(2, 1).
+        // Beta(2, ½) is 0.28 away from Beta(2, 1).
         let witness = Case { n: 4, large_n: 100, spare: 1, eigenvalue: 1.0, scale: 1.0 };
         vec![Twin::<Self>::at("d−n in place of d−n+1", |spare| spare, witness)]
     }

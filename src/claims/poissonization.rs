@@ -95,7 +95,7 @@ impl Claim for Poissonization {
         let thrown = |name, throw| Twin::at(name, Subject { throw, ..Self::SUBJECT }, WITNESS);
         let misprint = Subject { rate: |it| it.mean_balls / (it.bins + 1) as f64, ..Self::SUBJECT };
         vec![
-            // The CDF gaps are 0.43 and 0.15 on the total, 0.24 on one bin and 0.10 on the cell.
+            // The CDF gaps are 0.43 and 0.13 on the total, 0.61 on one bin and 0.40 on the cell.
             thrown("fixed t", |literal, rng| counts(literal, 4, rng)),
             thrown("overdispersed t", |literal, rng| counts(literal, rng.random_range(0..=8), rng)),
             thrown("uneven bins", |literal, rng| {

@@ -80,7 +80,7 @@ impl Claim for ReducedLaw {
         };
         let rates = (Rates::default().b(), Rates::default().c());
         let axis = (0.25, 0.25);
-        // χ²₄/χ²₂ is 0.17 away from χ²₄/χ²₃.
+        // The CDFs of the excess risk on D_n are 0.17 apart.
         let witness = Case { n: 4, spare: 0, rates, noise_variance: 1.0, head: [axis; 3], tail: axis };
         vec![Twin::at("a Wishart degree of freedom too many", one_more, witness)]
     }

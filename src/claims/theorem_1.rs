@@ -46,7 +46,8 @@ impl Claim for Theorem1 {
     };
     const CASES: u32 = 8;
     const PLAN: &[Comparison] = &[BENIGN, RARE, TIGHT, SAMPLED];
-    type Case = Case;
+    const ESTABLISHES: Option<&str> = Some("no bound escapes, up to n = 1e9");
+type Case = Case;
     type Subject = Subject;
     const SUBJECT: Subject =
         Subject { model: |n| built(&Parameters::default(), n), hypotheses: Hypotheses::BOTH };

@@ -53,7 +53,8 @@ impl Claim for Theorem2 {
     };
     const CASES: u32 = 3;
     const PLAN: &[Comparison] = &[RARE, TIGHT];
-    type Case = Case;
+    const ESTABLISHES: Option<&str> = Some("no bound escapes");
+type Case = Case;
     type Subject = Hypotheses;
     const SUBJECT: Hypotheses = Hypotheses::BOTH;
 

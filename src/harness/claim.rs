@@ -15,6 +15,8 @@ pub trait Claim: Sized + 'static {
     const CASES: u32;
     /// The random comparisons that the check makes on each case: all of them, and no others.
     const PLAN: &[Comparison] = &[];
+    /// What a pass establishes, where the gaps of the plan do not say it.
+    const ESTABLISHES: Option<&str> = None;
     /// The parameters that proptest generates and shrinks.
     type Case: Clone + Debug + 'static;
     /// The part that a twin replaces: a sampler, a formula or a hypothesis.

@@ -26,6 +26,7 @@ pub struct Entry {
     pub cases: u32,
     /// The names of the twins.
     pub twins: Vec<&'static str>,
+    establishes: Option<&'static str>,
     run_cases: fn(Seed, Progress) -> Result<Tallies, Counterexample>,
     run_twins: fn(Seed, Progress) -> Vec<TwinOutcome>,
 }
@@ -77,6 +78,7 @@ impl Entry {
             default_cases: C::CASES,
             cases: seeded_config::<C>(Seed(0)).cases,
             twins: C::twins().iter().map(|twin| twin.name()).collect(),
+            establishes: C::ESTABLISHES,
             run_cases: |seed, progress| {
                 let total = RefCell::new(Tallies::new());
                 let passed = |tallies: Tallies| {
@@ -94,11 +96,11 @@ impl Entry {
         }
     }
 
-    /// A bound on the probability that [`run`](Self::run) fails by chance on a fresh seed: one
+    /// A bound on the probability that a run of `cases` cases fails by chance on a fresh seed: one
     /// decision for each comparison of each case, one for each twin, and one for the filter.
-    pub fn false_alarm_bound(&self) -> f64 {
+    pub fn false_alarm_bound(&self, cases: u32) -> f64 {
         let per_case: f64 = self.plan.iter().map(|planned| f64::from(planned.times)).sum();
-        DECISION_RISK * (f64::from(self.cases) * per_case + self.twins.len() as f64 + 1.0)
+        DECISION_RISK * (f64::from(cases) * per_case + self.twins.len() as f64 + 1.0)
     }
 
     /// Runs the claim and its twins. It sees the same cases as `cargo test` does with this seed in
@@ -131,7 +133,10 @@ impl Entry {
                 .or_insert(gap);
         }
         let mut parts = vec![format!("{}, {} cases", self.about.kind, self.cases)];
-        parts.extend(coarsest.iter().map(|(noun, gap)| format!("{noun} within {gap}")));
+        match self.establishes {
+            Some(finding) => parts.push(finding.into()),
+            None => parts.extend(coarsest.iter().map(|(noun, gap)| format!("{noun} within {gap}"))),
+        }
         let counts: Vec<_> =
             tallies.iter().map(|(name, count)| format!("{count} {name}")).collect();
         parts.extend((!counts.is_empty()).then(|| counts.join(", ")));

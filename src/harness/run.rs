@@ -23,7 +23,7 @@ impl Run {
         let run = |entry: &Entry| entry.run(seed, &|| progress(entry));
         Self {
             seed,
-            false_alarm_bound: entries.iter().map(Entry::false_alarm_bound).sum(),
+            false_alarm_bound: entries.iter().map(|it| it.false_alarm_bound(it.cases)).sum(),
             claims: entries.par_iter().with_max_len(1).map(run).collect(),
         }
     }

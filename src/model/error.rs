@@ -2,6 +2,7 @@
 
 /// Magnitudes stay within 10^±60, so that no product in a simulation overflows.
 const LARGEST: f64 = 1e60;
+const SMALLEST: f64 = 1e-60;
 
 /// A broken condition on a model or a sample.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -32,7 +33,7 @@ pub enum ModelError {
     SupportRate(u64),
     #[error("c is {0:?}; choose one from 0.001 to 1000")]
     DrawRate(f64),
-    #[error("the sample has {points} points but {labels} labels")]
+    #[error("the number of points is {points}, but that of labels is {labels}")]
     LabelCount { points: usize, labels: usize },
     #[error("example {0} of the sample has a NaN or an infinity")]
     NonFiniteExample(usize),
@@ -40,7 +41,7 @@ pub enum ModelError {
 
 /// Accepts a variance or a norm.
 pub(super) fn magnitude(name: &'static str, value: f64) -> Result<(), ModelError> {
-    let accepted = value == 0.0 || (1.0 / LARGEST..=LARGEST).contains(&value);
+    let accepted = value == 0.0 || (SMALLEST..=LARGEST).contains(&value);
     accepted.then_some(()).ok_or(ModelError::Magnitude { name, value })
 }
 

@@ -2,7 +2,6 @@
 
 use std::f64::consts::{LN_2, TAU};
 
-use statrs::function::erf::erfc;
 use statrs::function::factorial::{ln_binomial, ln_factorial};
 
 use super::{Bin, ModelError};
@@ -134,7 +133,8 @@ impl Rates {
 
     /// The limit of the probability that #C(S) is more than s from its mean, by default erfc(1).
     pub fn outside_bin_limit(self) -> f64 {
-        erfc((2.0 * self.distinct_variance()).sqrt().recip())
+        // The erfc of statrs is good to only ten digits.
+        libm::erfc((2.0 * self.distinct_variance()).sqrt().recip())
     }
 
     /// Var #C(S) / n.

@@ -55,7 +55,7 @@ pub fn sentences(audit: &Audit) -> Vec<String> {
     let top = &audit.rungs[audit.rungs.len() - 1];
     let mut range = format!("The range tried is n = {}", runs(audit, |_| true));
     if audit.rungs.len() < Audit::ladder().count() {
-        range += "; other n are left out, as this model has too few flat dimensions for them";
+        range += " (the model has too few flat dimensions for any other)";
     }
     vec![
         on_q(audit),
@@ -79,7 +79,9 @@ pub fn commands(audited: &Audited) -> impl Iterator<Item = (&'static str, &str)>
 }
 
 pub fn text(audited: &Audited, width: Option<u16>) -> String {
-    let fill = |text: &str| textwrap::fill(text, usize::from(width.unwrap_or(100).min(100)));
+    // Only a terminal gets line breaks, so that a sentence in a file can be searched for.
+    let fill =
+        |text: &str| width.map_or(text.into(), |it| textwrap::fill(text, usize::from(it.min(100))));
     let mut title = format!("ε = {}", audited.formula);
     title.extend(audited.named.map(|named| format!("\n{} is {}", named.name, standing(&named))));
     let mut parts = vec![title, table(&audited.audit).text(width), fill(KEY)];

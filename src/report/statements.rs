@@ -35,7 +35,8 @@ impl Block {
         let about = entry.about;
         let bearing = corrections.iter().filter(|it| it.claims.contains(&about.id)).map(|it| it.id);
         let mut fields = vec![
-            ("Source", format!("{}. The check is {}.", about.source, about.kind)),
+            ("Source", about.source.into()),
+            ("Check", about.kind.to_string()),
             ("Statement", about.statement.into()),
             ("Hypotheses", about.hypotheses.into()),
             ("Corrections", Vec::from_iter(bearing).join(", ")),

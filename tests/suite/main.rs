@@ -1,0 +1,38 @@
+//! Everything that the claims stand on, and the command line. One binary, so that one test can add
+//! up the risks of all the others.
+
+mod audit;
+mod budget;
+#[cfg(feature = "cli")]
+mod cli;
+mod corrections;
+mod formula;
+mod harness;
+mod model;
+mod simulate;
+mod stats;
+
+use leastnorm::harness::run_seed;
+use leastnorm::seed::Seed;
+use proptest::test_runner::{Config, FileFailurePersistence};
+
+/// A fresh seed for one test. The test harness shows the line below if that test fails.
+fn fresh(label: &str) -> Seed {
+    println!("replay: PROPTEST_RNG_SEED={} cargo test --test suite", run_seed());
+    run_seed().label(label)
+}
+
+/// A proptest configuration that keeps its failures in `path`.
+fn kept_in(path: &'static str) -> Config {
+    let failure_persistence = Some(Box::new(FileFailurePersistence::Direct(path)) as _);
+    Config { failure_persistence, ..Config::default() }
+}
+
+/// Compares `text` with `snapshots/<name>.snap`.
+#[track_caller]
+fn snapshot(name: &str, text: impl std::fmt::Display) {
+    insta::with_settings!(
+        { snapshot_path => "../../snapshots", prepend_module_to_snapshot => false, omit_expression => true },
+        { insta::assert_snapshot!(name, text.to_string()) }
+    );
+}

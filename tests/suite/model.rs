@@ -1,0 +1,126 @@
+//! Closed forms, compression at the extremes, and the validating constructors.
+
+use std::f64::consts::LN_2;
+
+use leastnorm::model::*;
+use nalgebra::{DMatrix, dmatrix, dvector};
+
+#[track_caller]
+fn assert_close(value: f64, expected: f64, tolerance: f64) {
+    assert!((value - expected).abs() <= tolerance, "{value} is not {expected}");
+}
+
+#[test]
+fn exact_values_match_their_twelve_digits() {
+    let rates = Rates::default();
+    let kappa = rates.best_split().unwrap();
+    let table = [
+        ("m1", rates.mean_reciprocal(), 0.834461035798),
+        ("singletons", rates.seen_once(), 0.346573590280),
+        ("limit of the excess on Q_n", rates.excess_limit(), 0.417230517899),
+        ("limit of the least mass", rates.edge_mass_limit(), 0.207553748710),
+        ("limit of the mass outside", rates.outside_bin_limit(), 0.157299207050),
+        ("best kappa", kappa, 0.839884976195),
+        ("least mass, s = 1", rates.edge_mass(Bin { s: 1 }), 0.353553390593),
+        ("least mass, s = 2", rates.edge_mass(Bin { s: 2 }), 0.296019878583),
+        ("least mass, s = 3", rates.edge_mass(Bin { s: 3 }), 0.269968910110),
+        ("risk floor", rates.risk_floor(), LN_2 / 8.0),
+        ("risk floor exponent", rates.risk_floor_exponent(), 0.120664675038),
+    ];
+    table.iter().for_each(|&(_, value, expected)| assert_close(value, expected, 1e-12));
+    assert_close(1.0 / rates.split_exponents(kappa)[1], 39.0064, 1e-4);
+    let lines = table.map(|(name, value, _)| format!("{value:.10}  {name}"));
+    crate::snapshot("closed_forms", lines.join("\n"));
+}
+
+#[test]
+fn exact_values_hold_for_other_rates() {
+    // m₁ = (Ei(μ) − γ − ln μ)/(e^μ − 1), with Ei(1) and Ei(2) from tables.
+    for (b, c, ei) in [(1, 1.0, 1.895_117_816_355_937), (3, 6.0, 4.954_234_356_001_89)] {
+        let (rates, gamma) = (Rates::new(b, c).unwrap(), 0.577_215_664_901_532_9);
+        let expected = (ei - gamma - rates.mu().ln()) / rates.mu().exp_m1();
+        assert_close(rates.mean_reciprocal(), expected, 1e-13);
+    }
+    // The ends of the range: 1 − μ/4, and 1/μ + 1/μ² + 2/μ³.
+    assert_close(Rates::new(1000, 0.001).unwrap().mean_reciprocal(), 1.0 - 2.5e-7, 1e-12);
+    assert_close(Rates::new(1, 1000.0).unwrap().mean_reciprocal(), 0.001_001_002, 1e-11);
+
+    let rates = Rates::new(3, 1.5).unwrap();
+    assert_close(rates.edge_mass(Bin { s: 5000 }), rates.edge_mass_limit(), 1e-4);
+    assert_eq!(Rates::new(1, 3.0).unwrap().best_split(), None);
+}
+
+#[test]
+fn the_default_model_is_that_of_theorem_1() {
+    let model = Parameters::default().at(MAX_N).unwrap();
+    let spectrum = model.spectrum();
+    assert_eq!(spectrum.dim(), 999_901_770_412_381_456);
+    assert_eq!((spectrum.head(), model.noise_variance()), (&[1.0 / 81.0][..], 1.0 / 81.0));
+    assert_close(spectrum.tail() * 1e36, 1.0002, 1e-4);
+    assert_eq!((model.theta(), model.support_size()), (&[1.0, 0.0][..], 2 * MAX_N));
+    assert_close(model.mean_draws() / 1e9, 2.0 * LN_2, 1e-15);
+}
+
+#[test]
+fn eta_is_chebyshevs_bound() {
+    // τ = ½ and λ/τ = 1/8 in two dimensions: the moments are 4/3 and 2, and m = 10.
+    let parameters = Parameters { noise_variance: 0.0, ..Parameters::isotropic(1.0 / 16.0, 2) };
+    let model = parameters.at(5).unwrap();
+    assert_close(model.wild_support_bound(), (2.0 - 16.0 / 9.0) / (10.0 * 4.0 / 9.0), 1e-14);
+    let support = |squared: f64| dmatrix![squared.sqrt(); 0.0];
+    assert!(model.is_tame_support(&support(0.34)) && !model.is_tame_support(&support(0.35)));
+    assert_eq!(Parameters::isotropic(0.25, 60).at(30).unwrap().wild_support_bound(), 1.0);
+    assert_eq!(Parameters::isotropic(0.01, 60).at(30).unwrap().wild_support_bound(), 1.0);
+}
+
+#[test]
+fn risks_match_hand_calculations() {
+    // θ* = (2, 3, 3, 3, 3).
+    let theta = Some(vec![2.0, 6.0]);
+    let model =
+        Parameters { head: vec![0.5], theta, ..Parameters::isotropic(0.25, 5) }.at(1).unwrap();
+    assert_eq!(model.regression(&[1.0, 1.0, 0.0, 0.0, 2.0]), 11.0);
+    let error = model.error(dvector![0.0, 3.0, 3.0, 3.0, 7.0]);
+    assert_eq!(model.gaussian_excess(&error), 0.5 * 4.0 + 0.25 * 16.0);
+    assert_eq!(Model::support_excess(&DMatrix::identity(5, 2), &error), 2.0);
+}
+
+#[test]
+fn compression_survives_the_extremes() {
+    let huge = Sample::new(
+        dmatrix![0.0, -0.0, 0.0, 1.0, 1.0],
+        vec![f64::MAX, f64::MAX, f64::MAX, f64::MAX, f64::MIN],
+    );
+    assert_eq!(huge.unwrap().compress().sample.labels(), [f64::MAX, 0.0]);
+    let no_features = Sample::new(DMatrix::zeros(0, 2), vec![1.0, 2.0]).unwrap().compress();
+    assert_eq!((no_features.sample.labels(), no_features.counts), (&[1.5][..], vec![2]));
+    // A quadratic compression would not finish.
+    let many = DMatrix::from_fn(2, 1_000_000, |axis, index| (axis * (index / 2)) as f64);
+    assert_eq!(Sample::new(many, vec![0.0; 1_000_000]).unwrap().distinct(), 500_000);
+}
+
+#[test]
+fn bad_input_is_refused_with_its_cause() {
+    let paper = Parameters::default;
+    let models = [
+        paper().at(0),
+        paper().at(MAX_N + 1),
+        Parameters { head: vec![-1.0], ..paper() }.at(9),
+        Parameters { tail: Some(f64::NAN), ..paper() }.at(9),
+        Parameters { noise_variance: f64::INFINITY, ..paper() }.at(9),
+        Parameters { dim: Some(0), ..paper() }.at(9),
+        Parameters { head: vec![1.0; 2], ..paper() }.at(3),
+        Parameters { theta: Some(vec![1.0]), ..paper() }.at(9),
+        Parameters { theta: Some(vec![f64::NAN, 0.0]), ..paper() }.at(9),
+        Parameters { theta: Some(vec![1.0, -1.0]), ..paper() }.at(9),
+        Parameters { theta: Some(vec![1.0, 1.0]), ..paper() }.at(3),
+        Parameters { b: 0, ..paper() }.at(9),
+        Parameters { c: 0.0, ..paper() }.at(9),
+    ];
+    let samples = [
+        Sample::new(dmatrix![1.0], Vec::new()),
+        Sample::new(dmatrix![1.0, f64::NAN], vec![0.0; 2]),
+    ];
+    let errors = models.map(Result::unwrap_err).into_iter().chain(samples.map(Result::unwrap_err));
+    crate::snapshot("model_errors", String::from_iter(errors.map(|error| format!("{error}\n"))));
+}

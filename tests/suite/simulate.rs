@@ -1,0 +1,162 @@
+//! The simulators against laws and means that are known in closed form.
+
+use leastnorm::harness::DECISION_RISK;
+use leastnorm::model::{MAX_N, Model, Parameters};
+use leastnorm::seed::Seed;
+use leastnorm::simulate::{Law, SimulateError, Simulator, Trial};
+use leastnorm::stats::{bounded_mean, known_integer_law, known_law, same_law};
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::select;
+use statrs::distribution::{ChiSquared, ContinuousCDF, DiscreteCDF, Normal, Poisson};
+
+const M1: f64 = 0.834_461_035_798;
+const VARIANCE: f64 = 1.0 / 81.0;
+
+fn trials(model: &Model, law: Law, count: u64, label: &str) -> Vec<Trial> {
+    Simulator::new(model, law).unwrap().trials(crate::fresh(label), 0..count).unwrap()
+}
+
+/// Requires that `values`, clipped at `top`, have a mean within `slack` of `expected`.
+#[track_caller]
+fn assert_mean(values: impl Iterator<Item = f64>, top: f64, expected: f64, slack: f64) {
+    let clipped: Vec<_> = values.map(|value| value.min(top)).collect();
+    let test =
+        bounded_mean(&clipped, 0.0..=top, expected - slack..=expected + slack, DECISION_RISK);
+    assert!(!test.rejected(), "{test:?}");
+}
+
+#[test]
+fn at_a_billion_the_risk_on_p_follows_its_limit() {
+    let on_p = trials(&Parameters::default().at(MAX_N).unwrap(), Law::P, 1_000_000, "p");
+    let scaled = || on_p.iter().map(|trial| 1e9 * trial.excess_risk / (VARIANCE * M1));
+    // Clipping at 16 lowers the mean by 0.0002.
+    assert_mean(scaled(), 16.0, 2.0, 0.001);
+    let limit = ChiSquared::new(1.0).unwrap();
+    let test = known_law(scaled().take(100_000).collect(), |x| limit.cdf(x - 1.0), DECISION_RISK);
+    // The limit is 1.6/n^¼ = 0.009 away.
+    assert!(test.statistic <= test.threshold + 0.01, "{test:?}");
+}
+
+#[test]
+fn at_a_billion_the_risk_on_q_is_normal_around_its_limit() {
+    // m·excess/σ² is a sum of m terms χ²₁/Z, or 0 for Z = 0, plus a part of order 1.
+    let counts = Poisson::new(std::f64::consts::LN_2).unwrap();
+    let second_moment: f64 =
+        (1..30).map(|z| 3.0 * (counts.sf(z - 1) - counts.sf(z)) / (z * z) as f64).sum();
+    let spread = ((second_moment - (M1 / 2.0).powi(2)) / 2e9).sqrt();
+    let on_q = trials(&Parameters::default().at(MAX_N).unwrap(), Law::Q, 100_000, "q");
+    let draws = 2e9 * std::f64::consts::LN_2;
+    let features: [(fn(&Trial) -> f64, _, _); 3] = [
+        (|trial| trial.excess_risk / VARIANCE, M1 / 2.0, spread),
+        (|trial| trial.draws as f64, draws, draws.sqrt()),
+        (|trial| trial.distinct as f64, 1e9, 5e8f64.sqrt()),
+    ];
+    for (feature, mean, spread) in features {
+        let limit = Normal::new(mean, spread).unwrap();
+        let test = known_law(on_q.iter().map(feature).collect(), |x| limit.cdf(x), DECISION_RISK);
+        // Berry–Esseen puts the limit within 0.0002.
+        assert!(test.statistic <= test.threshold + 0.0002, "{mean}: {test:?}");
+    }
+}
+
+#[test]
+fn the_predicted_means_hold_for_a_faint_tail() {
+    let faint = Parameters { head: vec![1.0; 3], ..Parameters::isotropic(1e-12, 40) };
+    let model = faint.at(20).unwrap();
+    let on_p = trials(&model, Law::P, 1_000_000, "faint");
+    let (excess, tail) =
+        (model.predicted_excess().unwrap(), model.predicted_tail_norm_squared().unwrap());
+    assert_mean(on_p.iter().map(|trial| trial.excess_risk / excess), 8.0, 1.0, 0.001);
+    assert_mean(on_p.iter().map(|trial| trial.norm.powi(2) / tail), 8.0, 1.0, 0.001);
+}
+
+#[test]
+fn draws_that_are_finished_literally_keep_the_law() {
+    // About half of the draws have more distinct points than the reduction covers.
+    let model =
+        Parameters { c: 3.0, noise_variance: 1.0, ..Parameters::isotropic(0.5, 5) }.at(3).unwrap();
+    let mixed = trials(&model, Law::Q, 100_000, "mixed");
+    let literal = Simulator::literal(&model, Law::Q).unwrap();
+    let literal = literal.trials(crate::fresh("literal"), 0..100_000).unwrap();
+    for feature in [|trial: &Trial| trial.excess_risk, |trial: &Trial| trial.norm] {
+        let [first, second] = [&mixed, &literal].map(|side| side.iter().map(feature).collect());
+        assert!(!same_law(first, second, DECISION_RISK).rejected());
+    }
+    let (draws, law) =
+        (Vec::from_iter(mixed.iter().map(|it| it.draws)), Poisson::new(9.0).unwrap());
+    assert!(!known_integer_law(&draws, |k| law.cdf(k), DECISION_RISK).rejected());
+}
+
+#[test]
+fn a_head_that_fits_the_sample_alone_leaves_the_tail_out() {
+    // One noiseless point and a tail of no weight: θ̂ = θ* to the last digits.
+    let faint = Parameters {
+        tail: Some(1e-60),
+        noise_variance: 0.0,
+        dim: Some(100),
+        ..Parameters::default()
+    };
+    for trial in trials(&faint.at(1).unwrap(), Law::D, 1000, "alone") {
+        assert!((trial.norm - 1.0).abs() < 1e-12 && trial.distance < 1e-7, "{trial:?}");
+    }
+}
+
+#[test]
+fn a_trial_depends_on_its_seed_and_index_alone() {
+    let model = Parameters::default().at(30).unwrap();
+    let seed = crate::fresh("threads");
+    for engine in [Simulator::new, Simulator::literal] {
+        let simulator = engine(&model, Law::Q).unwrap();
+        let on = |threads, indices| {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+            pool.install(|| simulator.trials(seed, indices).unwrap())
+        };
+        let whole = on(1, 0..200);
+        assert_eq!(whole, [on(3, 0..67), on(2, 67..200)].concat());
+        assert!(whole.windows(2).all(|pair| pair[0] != pair[1]));
+    }
+}
+
+#[test]
+fn the_literal_engine_refuses_what_it_cannot_do_and_the_reduced_one_does_it() {
+    let large = Parameters::default().at(1000).unwrap();
+    assert!(matches!(Simulator::literal(&large, Law::P), Err(SimulateError::TooLarge { .. })));
+    let steep = Parameters { tail: Some(1e-40), ..Parameters::default() }.at(16).unwrap();
+    assert!(matches!(Simulator::literal(&steep, Law::P), Err(SimulateError::TooSteep)));
+    let few_points =
+        Parameters { dim: Some(10u64.pow(18)), ..Parameters::default() }.at(1).unwrap();
+    for model in [large, steep, few_points] {
+        assert_eq!(Simulator::new(&model, Law::Q).unwrap().design_bytes(), 0.0);
+    }
+    let narrow = Parameters { dim: Some(10), ..Parameters::default() }.at(MAX_N).unwrap();
+    assert!(matches!(Simulator::new(&narrow, Law::P), Err(SimulateError::TooLarge { .. })));
+}
+
+proptest! {
+    #![proptest_config(crate::kept_in("proptest-regressions/simulate.txt"))]
+    #[test]
+    fn every_accepted_model_gives_finite_trials(
+        n in select(&[1, 2, 3, 7, 1000, MAX_N][..]),
+        dim in select(&[1, 4, 9, MAX_N * MAX_N, u64::MAX][..]),
+        axes in vec((scale(), scale()), 1..=4),
+        noise_variance in scale(),
+        (b, c) in select(&[(2, 1.5), (1, 1e3), (1000, 1e-3), (1000, 1e3)][..]),
+        law in select(&[Law::D, Law::P, Law::Q][..]),
+        seed: u64,
+    ) {
+        let (mut head, theta): (Vec<_>, _) = axes.into_iter().unzip();
+        let (dim, tail, theta) = (Some(dim), head.pop(), Some(theta));
+        let Ok(model) = Parameters { dim, head, tail, theta, noise_variance, b, c }.at(n) else { return Ok(()) };
+        let affordable = Simulator::new(&model, law).ok().filter(|it| it.design_bytes() < 1e6);
+        for trial in affordable.iter().flat_map(|it| it.trials(Seed(seed), 0..4).unwrap()) {
+            let values = [trial.excess_risk, trial.norm, trial.distance];
+            prop_assert!(values.iter().all(|value| (0.0..f64::INFINITY).contains(value)), "{trial:?}");
+            prop_assert!(trial.distinct <= trial.draws);
+        }
+    }
+}
+
+fn scale() -> impl Strategy<Value = f64> {
+    select(&[1.0, 0.01, 0.0, 1e-60, 1e60][..])
+}

@@ -1,0 +1,165 @@
+//! Tests of the tests. At a loose level, where errors can be counted, each rejects a true
+//! hypothesis no more often than it says, and detects its planned gap as often as it says.
+
+use std::convert::Infallible;
+
+use leastnorm::harness::DECISION_RISK;
+use leastnorm::seed::Stream;
+use leastnorm::stats::*;
+use rand::RngExt;
+use statrs::distribution::{Binomial, Discrete};
+
+const LOOSE: ErrorRates = ErrorRates { false_alarm: 0.05, miss: 0.05 };
+const STRICT: ErrorRates = ErrorRates { false_alarm: 1e-10, miss: 1e-10 };
+const GAP: f64 = 0.1;
+
+/// `test` is given the gap by which its hypothesis is wrong.
+fn assert_level_and_power(name: &str, test: impl Fn(f64, &mut Stream) -> Test + Sync) {
+    for (gap, allowed) in [(0.0, LOOSE.false_alarm), (GAP, LOOSE.miss), (-GAP, LOOSE.miss)] {
+        let wrong =
+            |rng: &mut Stream| Ok::<_, Infallible>(test(gap, rng).rejected() == (gap == 0.0));
+        let Ok(errors) = crate::fresh(name).replicate(0..10_000, wrong);
+        let errors = Frequency::from_iter(errors);
+        let too_many = errors.beyond(Side::Above, allowed, DECISION_RISK);
+        assert!(!too_many.rejected(), "{name} at gap {gap}: {errors:?}");
+    }
+}
+
+/// Draws whose CDF is furthest from the uniform one at ½, by `gap`. That is the hardest place.
+fn tilted(count: u64, gap: f64, rng: &mut Stream) -> Vec<f64> {
+    let draw = |_| (f64::from(rng.random_bool(0.5 + gap)) + rng.random::<f64>()) / 2.0;
+    (0..count).map(draw).collect()
+}
+
+#[test]
+fn known_law_keeps_its_level_and_power() {
+    let draws = known_law_draws(GAP, LOOSE);
+    assert_level_and_power("known", |gap, rng| known_law(tilted(draws, gap, rng), |x| x, 0.05));
+}
+
+#[test]
+fn known_integer_law_keeps_its_level_and_power() {
+    assert_level_and_power("integer", |gap, rng| {
+        let draws = tilted(known_law_draws(GAP, LOOSE), gap, rng);
+        let faces: Vec<_> = draws.iter().map(|x| (4.0 * x) as u64).collect();
+        known_integer_law(&faces, |face| (face + 1) as f64 / 4.0, 0.05)
+    });
+}
+
+#[test]
+fn same_law_keeps_its_level_and_power() {
+    let draws = same_law_draws(GAP, LOOSE);
+    assert_level_and_power("same", |gap, rng| {
+        same_law(tilted(draws, 0.0, rng), tilted(draws, gap, rng), 0.05)
+    });
+}
+
+#[test]
+fn bounded_mean_keeps_its_level_and_power() {
+    let draws = bounded_mean_draws(-1.0..=1.0, GAP, LOOSE);
+    assert_level_and_power("mean", |gap, rng| {
+        let sign = |_| if rng.random_bool(0.5 + gap / 2.0) { 1.0 } else { -1.0 };
+        bounded_mean(&Vec::from_iter((0..draws).map(sign)), -1.0..=1.0, 0.0..=0.0, 0.05)
+    });
+}
+
+/// The exact probability of `event` over Bin(trials, probability).
+fn enumerated(trials: u64, probability: f64, event: impl Fn(Frequency) -> bool) -> f64 {
+    let law = Binomial::new(probability, trials).unwrap();
+    (0..=trials).filter(|&hits| event(Frequency { hits, trials })).map(|hits| law.pmf(hits)).sum()
+}
+
+#[test]
+fn frequency_keeps_its_level_and_power_exactly() {
+    for rates in [LOOSE, STRICT] {
+        for (side, sign) in [(Side::Above, 1.0), (Side::Below, -1.0)] {
+            for (reference, gap) in [(0.5, 0.45), (0.5, 0.1), (0.05, 0.04), (0.96, 0.038)] {
+                let trials = frequency_draws(side, reference, gap, rates);
+                let rejects =
+                    |seen: Frequency| seen.beyond(side, reference, rates.false_alarm).rejected();
+                let level = enumerated(trials, reference, rejects);
+                // Chernoff's bound is loose by a modest factor, never by a thousand.
+                assert!(
+                    (rates.false_alarm / 1e3..=rates.false_alarm).contains(&level),
+                    "{level:e}"
+                );
+                assert!(
+                    enumerated(trials, reference + sign * gap, |it| !rejects(it)) <= rates.miss
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn confidence_limits_cover_exactly() {
+    for probability in [0.001, 0.05, 0.5, 0.93] {
+        assert!(
+            enumerated(300, probability, |it| it.limit(Side::Below, 0.05) > probability) <= 0.05
+        );
+        assert!(
+            enumerated(300, probability, |it| it.limit(Side::Above, 0.05) < probability) <= 0.05
+        );
+    }
+    // With no hits the limit solves (1 − p)^N = α.
+    let none = Frequency { hits: 0, trials: 100 };
+    assert!((none.limit(Side::Above, 0.05) - (1.0 - 0.05f64.powf(0.01))).abs() < 1e-12);
+    assert_eq!(none.limit(Side::Below, 0.05), 0.0);
+}
+
+#[test]
+fn an_impossible_event_is_rejected_at_once_and_a_sure_one_never() {
+    let rejected = |hits, reference| {
+        Frequency { hits, trials: 50 }.beyond(Side::Above, reference, 1e-10).rejected()
+    };
+    assert_eq!([rejected(0, 0.0), rejected(1, 0.0), rejected(50, 1.0)], [false, true, false]);
+    // 0.9⁵⁰ is far above the level, so no outcome can reject.
+    assert!(!rejected(50, 0.9));
+}
+
+#[test]
+fn plans_and_thresholds_are_those_of_the_inequalities() {
+    let per_gap = |draws: u64| draws as f64 * 0.01f64.powi(2);
+    assert!((per_gap(known_law_draws(0.01, STRICT)) - 46.74).abs() < 0.01);
+    assert!((per_gap(same_law_draws(0.01, STRICT)) - 93.48).abs() < 0.01);
+    assert!((per_gap(bounded_mean_draws(0.0..=3.0, 0.03, STRICT)) - 46.74).abs() < 0.01);
+    assert_eq!(same_law_draws(0.9, LOOSE), 458);
+
+    // At this level ln(2/α) = 8.
+    let (level, flat) = (2.0 * (-8.0f64).exp(), |size| vec![0.5; size]);
+    let close = |test: Test, threshold: f64| (test.threshold - threshold).abs() < 1e-12;
+    assert!(close(known_law(flat(400), |x| x, level), 0.1));
+    assert!(close(same_law(flat(800), flat(800), level), 0.1));
+    assert!(close(same_law(flat(100), flat(100), (-8.0f64).exp()), 0.3));
+    assert!(close(bounded_mean(&flat(400), -1.0..=2.0, 0.0..=0.0, level), 0.3));
+}
+
+#[test]
+fn statistics_match_hand_calculations() {
+    assert_eq!(known_law(vec![0.875, 0.75], |x| x, 0.05).statistic, 0.75);
+    assert_eq!(known_law(vec![0.125, 0.25], |x| x, 0.05).statistic, 0.75);
+    // The gap is at 0, where nothing was drawn.
+    assert_eq!(known_integer_law(&[1, 1], |k| [0.25, 1.0][k as usize], 0.05).statistic, 0.25);
+    assert_eq!(same_law(vec![1.0, 2.0, 2.0, 3.0], vec![2.0, 2.0, 2.0, 2.0], 0.05).statistic, 0.25);
+    assert_eq!(same_law(vec![0.0], vec![-0.0], 0.05).statistic, 0.0);
+    assert_eq!(bounded_mean(&[0.0, 1.0], 0.0..=1.0, 0.0..=0.25, 0.05).statistic, 0.25);
+    assert_eq!(
+        [0.0, 0.5, 0.51, 1.0].map(|at| quantile([4.0, 1.0, 3.0, 2.0], at)),
+        [1.0, 2.0, 3.0, 4.0]
+    );
+}
+
+#[test]
+fn nothing_undefined_passes() {
+    let tests = [
+        known_law(vec![0.5, f64::NAN], |_| 0.5, 0.05),
+        known_law(vec![0.25, 0.5], |x| if x < 0.3 { -f64::NAN } else { x }, 0.05),
+        known_law(Vec::new(), |x| x, 0.05),
+        same_law(vec![f64::NAN], vec![0.0], 0.05),
+        same_law(vec![0.0], vec![0.0, 0.0], 0.05),
+        bounded_mean(&[2.0], 0.0..=1.0, 0.0..=1.0, 0.05),
+        bounded_mean(&[f64::NAN], 0.0..=1.0, 0.0..=1.0, 0.05),
+        Frequency::default().beyond(Side::Above, 0.5, 0.05),
+    ];
+    assert!(tests.iter().all(|test| test.statistic.is_nan() && test.rejected()), "{tests:?}");
+}
