@@ -94,12 +94,8 @@ impl Rates {
     /// The Chernoff exponent: the excess on Q_n is below its floor with probability at most
     /// exp(−exponent·n).
     pub fn risk_floor_exponent(self) -> f64 {
-        // A support point adds χ²₁ with probability p, and otherwise nothing that we count.
-        let p = self.seen_once();
-        let transform = |tilt: f64| 1.0 - p + p / (1.0 + 2.0 * tilt).sqrt();
-        let tilted_mean = |tilt: f64| p / (1.0 + 2.0 * tilt).powf(1.5) / transform(tilt);
-        let tilt = boundary(0.0, 100.0, |tilt| tilted_mean(tilt) > self.risk_floor());
-        self.b as f64 * (-tilt * self.risk_floor() - transform(tilt).ln())
+        // A support point adds χ²₁ with probability p. At the tilt 3/2, E exp(−tilt·χ²₁) = ½.
+        -(self.b as f64) * (1.5 * self.risk_floor() + (-self.seen_once() / 2.0).ln_1p())
     }
 
     /// The exponents, per unit of n, of Pr[#C(S) < κn] and of Pr[t/2 ≥ κn] in the paper's (3).

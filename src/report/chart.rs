@@ -9,13 +9,15 @@ const PLOT_HEIGHT: u32 = 380;
 const LEGEND_ROW: u32 = 24;
 const FONT: (&str, u32) = ("sans-serif", 19);
 
-/// Okabe and Ito's colours, which stay apart under each common colour blindness.
+/// Okabe and Ito's colours and two of Tol's, which stay apart under each common colour blindness.
 pub const BLUE: RGBColor = RGBColor(0, 114, 178);
 pub const VERMILLION: RGBColor = RGBColor(213, 94, 0);
 pub const GREEN: RGBColor = RGBColor(0, 158, 115);
 pub const ORANGE: RGBColor = RGBColor(230, 159, 0);
 pub const PURPLE: RGBColor = RGBColor(204, 121, 167);
 pub const SKY: RGBColor = RGBColor(86, 180, 233);
+pub const WINE: RGBColor = RGBColor(136, 34, 85);
+pub const INDIGO: RGBColor = RGBColor(51, 34, 136);
 pub const INK: RGBColor = RGBColor(0, 0, 0);
 pub const GREY: RGBColor = RGBColor(110, 110, 110);
 
@@ -105,7 +107,10 @@ impl Chart {
                 let outline = Vec::from_iter(outline.iter().map(place));
                 plot.draw_series([Polygon::new(outline, colour.mix(0.2))])?;
             }
-            for Line { pen, points, .. } in &self.lines {
+            // Solid lines go underneath, so that a dashed one on top of them leaves both visible.
+            let (solid, dashed): (Vec<_>, Vec<_>) =
+                self.lines.iter().partition(|line| line.pen.2 == 0);
+            for Line { pen, points, .. } in solid.into_iter().chain(dashed) {
                 // plotters would pin a point that is off the chart to its edge, which misleads.
                 for part in points.split(|point| !shown(point)).filter(|part| part.len() > 1) {
                     let pixels = part.iter().map(|point| plot.backend_coord(&place(point)));
@@ -133,7 +138,7 @@ impl Pen {
     ) -> anyhow::Result<()> {
         let Self(colour, dash, gap) = self;
         match gap {
-            0 => area.draw(&PathElement::new(pixels, colour.stroke_width(3)))?,
+            0 => area.draw(&PathElement::new(pixels, colour.stroke_width(4)))?,
             _ => area.draw(&plotters::element::DashedPathElement::new(
                 pixels,
                 dash,

@@ -7,7 +7,8 @@ use leastnorm::simulate::Law;
 use leastnorm::stats::quantile;
 
 use super::chart::{
-    Axis, BLUE, Chart, GREEN, GREY, INK, Line, ORANGE, PURPLE, Pen, Point, SKY, VERMILLION,
+    Axis, BLUE, Chart, GREEN, GREY, INDIGO, INK, Line, ORANGE, PURPLE, Pen, Point, SKY, VERMILLION,
+    WINE,
 };
 use super::experiments::{self, FIXED_N, LITERAL_N, TRIALS};
 use super::findings::Audited;
@@ -18,10 +19,10 @@ const BOUND_PENS: [Pen; 8] = [
     Pen(GREEN, 9, 4),
     Pen(ORANGE, 14, 5),
     Pen(PURPLE, 6, 4),
-    Pen(SKY, 3, 3),
+    Pen(SKY, 0, 0),
     Pen(INK, 16, 6),
-    Pen(VERMILLION, 6, 7),
-    Pen(BLUE, 11, 8),
+    Pen(WINE, 6, 7),
+    Pen(INDIGO, 11, 8),
 ];
 const REFERENCE: Pen = Pen(INK, 2, 4);
 
@@ -93,11 +94,11 @@ fn risks(bounds: &[Drawn], seed: Seed) -> anyhow::Result<Figure> {
     let distinct = bounds.iter().filter(|bound| bound.1 != "switch");
     chart.lines.extend(distinct.map(|bound| bound.by_rung(|rung| rung.looseness.median_bound)));
     Ok(Figure {
-        title: "The same fitted model is benign on P_n and bad on Q_n",
+        title: "The interpolant is benign on P_n and bad on Q_n",
         caption: format!(
             "Solid lines are the median excess risk of {TRIALS} trials, and bands run from the 5% \
              to the 95% quantile. On P_n it falls as 1/n; on Q_n it stays at σ²m₁/2. Dashed lines \
-             are bounds, at their median on P_n. A bound that cannot tell the two laws apart must \
+             are bounds, at their median on P_n, where that is on the chart. A bound that cannot tell the two laws apart must \
              stay above the Q_n line to be correct, and is then far above the truth on P_n."
         ),
         svg: chart.svg()?,
@@ -139,7 +140,7 @@ fn violations(bounds: &[Drawn], delta: f64) -> anyhow::Result<Figure> {
         logarithmic: false,
     };
     Ok(Figure {
-        title: "A bound that falls with n ends up failing on Q_n",
+        title: "A bound that falls to 0 ends up failing on Q_n",
         caption:
             "How often the excess risk on Q_n exceeds each bound. A correct bound stays at or \
                   below δ. The classical rate, root-n, looks sound until n is near 1e5, far past \
@@ -164,7 +165,7 @@ fn fixed_model(bounds: &[Drawn], delta: f64, seed: Seed) -> anyhow::Result<Figur
     let x =
         Axis { label: "sample size n given to the bound", range: low..high, logarithmic: false };
     Ok(Figure {
-        title: "The only escape is a bound that jumps as n grows",
+        title: "To be tight and escape Q_n, a bound must jump",
         caption: format!(
             "One model, fitted on Q_n at n = {FIXED_N}, is held fixed while n varies. The switch \
              is tight at the number of distinct points and safe at the number of draws t. That \

@@ -44,7 +44,7 @@ pub fn table(audit: &Audit) -> Table {
         let mut row = vec![count(rung.n)];
         row.extend(rung.q.iter().chain([&rung.mixture]).map(cell));
         let [low, high] = rung.looseness.interval;
-        row.push(format!("{:.2} [{low:.2}, {high:.2}]", rung.looseness.above_floor));
+        row.push(format!("{:.3} [{low:.3}, {high:.3}]", rung.looseness.above_floor));
         row.extend([overshoot(rung).unwrap_or("-".into()), rounded(rung.ratio.value)]);
         row
     };
