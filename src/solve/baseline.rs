@@ -27,9 +27,7 @@ pub fn solve(x: Design, y: &[f64]) -> Result<Solution, SolveError> {
     }
     let exponent = |j: usize| scaled.exponents[j];
     let theta = match goal {
-        Goal::LeastSquares(_)
-            if scale::spread(scaled.exponents.iter().copied()) > COLUMN_SPREAD =>
-        {
+        Goal::LeastSquares(_) if scale::spread(&scaled.exponents) > COLUMN_SPREAD => {
             Err(SolveError::BadlyScaled)
         }
         Goal::LeastSquares(_) => scale::in_bands(

@@ -60,6 +60,16 @@ impl<'a> Design<'a> {
         Lines { entries: &self.entries[start..], count, length, stride }
     }
 
+    /// Fills `target` from column `column`, starting at row `first`.
+    pub(super) fn copy_column(self, column: usize, first: usize, target: &mut [f64]) {
+        if self.row_major {
+            let rows = self.entries[first * self.columns..].chunks_exact(self.columns);
+            target.iter_mut().zip(rows).for_each(|(entry, row)| *entry = row[column]);
+        } else {
+            target.copy_from_slice(&self.entries[column * self.rows + first..][..target.len()]);
+        }
+    }
+
     /// The row and column of `entries[index]`.
     pub(super) fn position(self, index: usize) -> (usize, usize) {
         if self.row_major {

@@ -1,14 +1,17 @@
-//! The Gram matrix AᵀA and its Cholesky factor, as column-major lower triangles.
+//! The Gram matrix AᵀA and its Cholesky factors.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::cholesky::llt::factor::{cholesky_in_place, cholesky_in_place_scratch};
 use faer::linalg::matmul::triangular::{BlockStructure, matmul};
-use faer::{Accum, MatMut, Par};
+use faer::{Accum, MatMut, MatRef, Par};
 
-use super::kernel::{Lines, add_dots, with_simd};
-use super::{Design, threads};
+use super::kernel::{Lines, add_dots, add_lines, with_simd};
+use super::{Design, SolveError, threads};
+
+/// Magnitudes for which nothing on the Gram routes can overflow, or underflow enough to matter.
+pub const MODERATE: RangeInclusive<f64> = 1e-60..=1e60;
 
 /// Up to this order, setting up faer's blocked kernels costs more than they save.
 const SMALL_ORDER: usize = 16;
@@ -16,64 +19,159 @@ const SMALL_ORDER: usize = 16;
 /// Above this order faer's own threading does well, and a triangle per thread would be large.
 const LARGE_ORDER: usize = 512;
 
-/// The lower triangle of AᵀA.
-pub fn gram(a: Design, par: Par) -> Vec<f64> {
-    let order = a.columns;
-    let par = threads::for_work(par, a.entries.len() * (order / 2 + threads::STREAMING_COST));
-    if order > LARGE_ORDER {
-        return gram_of_rows(a, 0..a.rows, par);
-    }
-    let add = |mut total: Vec<f64>, share: Vec<f64>| {
-        total.iter_mut().zip(share).for_each(|(total, entry)| *total += entry);
-        total
-    };
-    threads::map_shares(a.rows, par, |rows| gram_of_rows(a, rows, Par::Seq), add)
+/// How far rounding can lift a zero eigenvalue of AᵀA, relative to its diagonal.
+pub fn noise(a: Design) -> f64 {
+    16.0 * a.rows.max(256) as f64 * f64::EPSILON
 }
 
-fn gram_of_rows(a: Design, rows: Range<usize>, par: Par) -> Vec<f64> {
-    let order = a.columns;
-    let mut gram = vec![0.0; order * order];
-    if order <= SMALL_ORDER && !a.row_major {
-        with_simd!(simd => for block in threads::blocks(rows, 256) {
-            let all = a.lines(block);
-            for j in 0..order {
-                let later = Lines { entries: &all.entries[j * all.stride..], count: order - j, ..all };
-                let column = &mut gram[j * order + j..];
-                add_dots::<_, false>(simd, later, [all.line(j), &[]], [column, &mut []]);
+/// The lower triangle of AᵀA, column-major.
+pub struct Gram {
+    lower: Vec<f64>,
+    order: usize,
+}
+
+impl Gram {
+    pub fn new(a: Design, par: Par) -> Self {
+        let order = a.columns;
+        let par = threads::for_work(par, a.entries.len() * (order / 2 + threads::STREAMING_COST));
+        let lower = match order > LARGE_ORDER {
+            true => of_rows(a, 0..a.rows, par),
+            false => {
+                threads::map_shares(a.rows, par, |rows| of_rows(a, rows, Par::Seq), threads::add_up)
             }
-        });
-        return gram;
+        };
+        Self { lower, order }
     }
-    let block = a.view().subrows(rows.start, rows.len());
-    matmul(
-        MatMut::from_column_major_slice_mut(&mut gram, order, order),
-        BlockStructure::TriangularLower,
-        Accum::Replace,
-        block.transpose(),
-        BlockStructure::Rectangular,
-        block,
-        BlockStructure::Rectangular,
-        1.0,
-        par,
-    );
-    gram
+
+    pub fn get(&self, i: usize, j: usize) -> f64 {
+        self.lower[i.min(j) * self.order + i.max(j)]
+    }
+
+    pub fn below_diagonal(&self, j: usize) -> &[f64] {
+        &self.lower[j * self.order..][j + 1..self.order]
+    }
+
+    /// The norms of the columns of A. If they are moderate, every entry of A is finite.
+    pub fn norms(&self) -> Result<Vec<f64>, SolveError> {
+        let norms: Vec<f64> = (0..self.order).map(|j| self.get(j, j).sqrt()).collect();
+        let moderate = norms.iter().all(|norm| MODERATE.contains(norm));
+        moderate.then_some(norms).ok_or(SolveError::BadlyScaled)
+    }
+
+    /// The Gram matrix of the columns `kept`.
+    pub fn select(&self, kept: &[usize]) -> Self {
+        let order = kept.len();
+        let mut lower = vec![0.0; order * order];
+        for (j, &column) in kept.iter().enumerate() {
+            (j..order).for_each(|i| lower[j * order + i] = self.get(kept[i], column));
+        }
+        Self { lower, order }
+    }
+
+    /// The Cholesky factor, column-major, or `None` at a pivot that is not positive.
+    pub fn factor(&self, par: Par) -> Option<Vec<f64>> {
+        let (mut lower, order) = (self.lower.clone(), self.order);
+        if order <= SMALL_ORDER {
+            return factor_small(&mut lower, order).map(|()| lower);
+        }
+        let par = threads::for_work(par, order.pow(3) / 64);
+        let matrix = MatMut::from_column_major_slice_mut(&mut lower, order, order);
+        let mut memory =
+            MemBuffer::new(cholesky_in_place_scratch::<f64>(order, par, <_>::default()));
+        let stack = MemStack::new(&mut memory);
+        cholesky_in_place(matrix, <_>::default(), par, stack, <_>::default()).ok()?;
+        Some(lower)
+    }
+
+    /// Factors with pivoting while a pivot is at least `least` times its diagonal entry.
+    ///
+    /// Returns the pivot order and those columns of the factor, with rows in that order. Returns
+    /// `None` unless some pivots are left, and all of those are below `noise`.
+    pub fn factor_with_pivoting(
+        mut self,
+        least: f64,
+        noise: f64,
+        par: Par,
+    ) -> Option<(Vec<usize>, Vec<f64>)> {
+        const PANEL: usize = 48;
+        let size = self.order;
+        let diagonal: Vec<f64> = (0..size).map(|j| self.get(j, j)).collect();
+        let mut left = diagonal.clone();
+        let mut order: Vec<usize> = (0..size).collect();
+        // Rows stay where they are until the end, which spares a symmetric exchange at each step.
+        let mut factor = Vec::with_capacity(size * size);
+        let mut rank = 0;
+        loop {
+            let larger = |best: usize, at: usize| {
+                if left[order[at]] > left[order[best]] { at } else { best }
+            };
+            let best = (rank..size).reduce(larger)?;
+            let pivot = order[best];
+            if left[pivot] < least * diagonal[pivot] {
+                break;
+            }
+            order.swap(rank, best);
+            let pending = rank % PANEL;
+            factor.extend((0..pivot).map(|j| self.lower[j * size + pivot]));
+            factor.extend_from_slice(&self.lower[pivot * size..][pivot..size]);
+            let (panel, column) = factor[(rank - pending) * size..].split_at_mut(pending * size);
+            let mut weights = [0.0; PANEL];
+            (0..pending).for_each(|j| weights[j] = -panel[j * size + pivot]);
+            let lines = Lines { entries: panel, count: pending, length: size, stride: size };
+            with_simd!(simd => add_lines::<_, false>(simd, lines, [&weights, &[]], [column, &mut []]));
+            let scale = column[pivot].sqrt().recip();
+            for (entry, left) in column.iter_mut().zip(&mut left) {
+                *entry *= scale;
+                *left -= *entry * *entry;
+            }
+            rank += 1;
+            if rank % PANEL == 0 {
+                let panel =
+                    MatRef::from_column_major_slice(&factor[(rank - PANEL) * size..], size, PANEL);
+                let par = threads::for_work(par, size * size * PANEL / 4);
+                outer_product(&mut self.lower, Accum::Add, panel, -1.0, par);
+            }
+        }
+        if !order[rank..].iter().all(|&j| left[j] <= noise * diagonal[j]) {
+            return None;
+        }
+        for column in factor.chunks_exact_mut(size) {
+            left.copy_from_slice(column);
+            column.iter_mut().zip(&order).for_each(|(entry, &i)| *entry = left[i]);
+        }
+        Some((order, factor))
+    }
 }
 
-/// Overwrites `gram` with its Cholesky factor, or returns `None` at a pivot that is not positive.
-pub fn factor(gram: &mut [f64], order: usize, par: Par) -> Option<()> {
-    if order <= SMALL_ORDER {
-        return factor_small(gram, order);
+fn of_rows(a: Design, rows: Range<usize>, par: Par) -> Vec<f64> {
+    let order = a.columns;
+    let mut lower = vec![0.0; order * order];
+    if order > SMALL_ORDER || a.row_major {
+        let block = a.view().get(rows, ..);
+        outer_product(&mut lower, Accum::Replace, block.transpose(), 1.0, par);
+        return lower;
     }
-    let par = threads::for_work(par, order.pow(3) / 64);
-    let gram = MatMut::from_column_major_slice_mut(gram, order, order);
-    let mut memory = MemBuffer::new(cholesky_in_place_scratch::<f64>(order, par, <_>::default()));
-    let stack = MemStack::new(&mut memory);
-    cholesky_in_place(gram, <_>::default(), par, stack, <_>::default()).ok().map(drop)
+    with_simd!(simd => for block in threads::blocks(rows, 256) {
+        let all = a.lines(block);
+        for j in 0..order {
+            let later = Lines { entries: &all.entries[j * all.stride..], count: order - j, ..all };
+            let column = &mut lower[j * order + j..];
+            add_dots::<_, false>(simd, later, [all.line(j), &[]], [column, &mut []]);
+        }
+    });
+    lower
 }
 
-fn factor_small(gram: &mut [f64], order: usize) -> Option<()> {
+/// Stores or adds sign · BBᵀ.
+fn outer_product(lower: &mut [f64], mode: Accum, b: MatRef<f64>, sign: f64, par: Par) {
+    use BlockStructure::{Rectangular, TriangularLower};
+    let lower = MatMut::from_column_major_slice_mut(lower, b.nrows(), b.nrows());
+    matmul(lower, TriangularLower, mode, b, Rectangular, b.transpose(), Rectangular, sign, par);
+}
+
+fn factor_small(lower: &mut [f64], order: usize) -> Option<()> {
     for j in 0..order {
-        let (done, rest) = gram.split_at_mut(j * order);
+        let (done, rest) = lower.split_at_mut(j * order);
         let column = &mut rest[j..order];
         for earlier in done.chunks_exact(order) {
             let (weight, earlier) = (earlier[j], &earlier[j..]);

@@ -11,6 +11,7 @@ use pulp::Simd;
 use rayon::prelude::*;
 
 use super::kernel::{add_multiple, dot, with_simd};
+use super::products::product;
 use super::{Design, threads};
 
 /// Panels this narrow are eliminated a column at a time.
@@ -42,8 +43,9 @@ impl<'a> Reflection<'a> {
     }
 
     #[inline(always)]
-    fn apply(self, simd: impl Simd, head: &mut f64, tail: &mut [f64]) {
-        let weight = (*head + dot(simd, self.tail, tail)) / self.tau;
+    fn apply(self, simd: impl Simd, column: &mut [f64]) {
+        let (head, tail) = column.split_first_mut().expect("a column has a head");
+        let weight = (*head + dot(simd, self.tail, tail)) * self.tau.recip();
         *head -= weight;
         add_multiple(simd, -weight, self.tail, tail);
     }
@@ -58,37 +60,42 @@ fn slice(column: ColMut<'_, f64>) -> &mut [f64] {
 pub fn triangle(a: Design, par: Par) -> Mat<f64> {
     let order = a.columns;
     let par = threads::for_work(par, a.entries.len() * order);
-    // Merging two triangles costs as much as `order` more rows.
     let very_tall = a.rows >= 4 * order * par.degree();
     let (across, within) = if very_tall { (par, Par::Seq) } else { (Par::Seq, par) };
+    // Each block of rows is factored, in cache, beneath the triangle of those before it.
     let of_rows = |rows: std::ops::Range<usize>| {
-        let height = (65_536 / order).clamp(256, 512).max(2 * order).min(rows.len());
-        let (mut r, mut buffer) = (Mat::zeros(order, order), Mat::zeros(height, order));
+        let height = (8 * order).max(512).min(rows.len());
+        let room = if height < rows.len() { order + height } else { height.max(order) };
+        let (mut r, mut buffer) = (Mat::zeros(order, order), Mat::zeros(room, order));
+        let mut carried = 0;
         for rows in threads::blocks(rows, height) {
-            let mut block = buffer.subrows_mut(0, rows.len());
-            block.copy_from(a.view().subrows(rows.start, rows.len()));
-            absorb(r.as_mut(), block, within);
+            let mut stack = buffer.subrows_mut(0, (carried + rows.len()).max(order));
+            stack.rb_mut().subrows_mut(0, carried).copy_from(r.subrows(0, carried));
+            stack.rb_mut().subrows_mut(carried, rows.len()).copy_from(a.view().get(rows, ..));
+            factor(stack, r.as_mut(), within);
+            carried = order;
         }
         r
     };
-    threads::map_shares(a.rows, across, of_rows, |mut r, mut other| {
-        absorb(r.as_mut(), other.as_mut(), par);
+    threads::map_shares(a.rows, across, of_rows, |mut r, other| {
+        factor(faer::concat![[r], [other]].as_mut(), r.as_mut(), par);
         r
     })
 }
 
-/// Replaces `r` by the triangle of `r` stacked on `block`. Leaves the reflections' tails in
-/// `block` and returns their τ.
-fn absorb(mut r: MatMut<f64>, mut block: MatMut<f64>, par: Par) -> Vec<f64> {
-    let order = r.ncols();
+/// Writes the triangle of `a` to `r`. Leaves the reflections' vectors in `a` and returns their τ.
+fn factor(mut a: MatMut<f64>, mut r: MatMut<f64>, par: Par) -> Vec<f64> {
+    let order = a.ncols();
     let mut taus = Vec::with_capacity(order);
     if order <= NARROW {
         with_simd!(simd => for j in 0..order {
-            let (done, rest) = block.rb_mut().split_at_col_mut(j + 1);
-            let reflection = Reflection::eliminating(simd, &mut r[(j, j)], slice(done.col_mut(j)));
-            for (later, column) in (j + 1..).zip(rest.col_iter_mut()) {
-                reflection.apply(simd, &mut r[(j, later)], slice(column));
+            let (done, rest) = a.rb_mut().split_at_col_mut(j + 1);
+            let (top, tail) = slice(done.col_mut(j)).split_at_mut(j + 1);
+            let reflection = Reflection::eliminating(simd, &mut top[j], tail);
+            for column in rest.col_iter_mut() {
+                reflection.apply(simd, &mut slice(column)[j..]);
             }
+            (0..=j).for_each(|i| r[(i, j)] = std::mem::replace(&mut top[i], f64::from(i == j)));
             taus.push(reflection.tau);
         });
         return taus;
@@ -100,40 +107,31 @@ fn absorb(mut r: MatMut<f64>, mut block: MatMut<f64>, par: Par) -> Vec<f64> {
     };
     for panel in threads::blocks(0..order, width) {
         let corner = r.rb_mut().get_mut(panel.clone(), panel.clone());
-        taus.extend(absorb(corner, block.rb_mut().get_mut(.., panel.clone()), par));
+        taus.extend(factor(a.rb_mut().get_mut(panel.start.., panel.clone()), corner, par));
         if panel.end < order {
-            let heads = r.rb_mut().get_mut(panel.clone(), panel.end..);
             reflect_rest(
                 &taus[panel.clone()],
-                heads,
-                block.rb_mut().get_mut(.., panel.start..),
+                a.rb_mut().get_mut(panel.start.., panel.start..),
                 par,
             );
+            let mut finished = a.rb_mut().get_mut(panel.clone(), panel.end..);
+            r.rb_mut().get_mut(panel.clone(), panel.end..).copy_from(finished.rb());
+            finished.fill(0.0);
         }
     }
     taus
 }
 
 /// Applies the reflections in the first columns of `block` to its other columns, all at once.
-fn reflect_rest(taus: &[f64], mut heads: MatMut<f64>, block: MatMut<f64>, par: Par) {
+fn reflect_rest(taus: &[f64], block: MatMut<f64>, par: Par) {
     let width = taus.len();
     let par = threads::for_work(par, block.nrows() * block.ncols() * width);
-    let mut products = Mat::zeros(width, block.ncols());
-    matmul(
-        &mut products,
-        Accum::Replace,
-        block.rb().get(.., ..width).transpose(),
-        block.rb(),
-        1.0,
-        par,
-    );
+    let mut products = product(block.rb().get(.., ..width).transpose(), block.rb(), par);
     let (mut coupling, mut weights) = products.split_at_col_mut(width);
     taus.iter().enumerate().for_each(|(j, &tau)| coupling[(j, j)] = tau);
-    weights += heads.rb();
     solve_lower_triangular_in_place(coupling.rb(), weights.rb_mut(), Par::Seq);
-    heads -= weights.rb();
-    let (tails, rest) = block.split_at_col_mut(width);
-    matmul(rest, Accum::Add, tails.rb(), weights.rb(), -1.0, par);
+    let (vectors, rest) = block.split_at_col_mut(width);
+    matmul(rest, Accum::Add, vectors.rb(), weights.rb(), -1.0, par);
 }
 
 /// QR with column pivoting, stopped when no column has more than a cutoff left.
@@ -176,9 +174,9 @@ fn eliminate_first(matrix: MatMut<f64>, squares: &mut [f64], par: Par) {
     let reflection = with_simd!(simd => Reflection::eliminating(simd, &mut head[0], tail));
     let update = |(columns, squares): (MatMut<f64>, &mut [f64])| {
         with_simd!(simd => for (column, square) in columns.col_iter_mut().zip(squares) {
-            let (head, tail) = slice(column).split_at_mut(1);
-            reflection.apply(simd, &mut head[0], tail);
-            *square = dot(simd, tail, tail);
+            let column = slice(column);
+            reflection.apply(simd, column);
+            *square = dot(simd, &column[1..], &column[1..]);
         });
     };
     if par.degree() == 1 {

@@ -1,9 +1,9 @@
 //! An approximate inverse of the Gram matrix of some independent columns.
 
-use faer::linalg::matmul::matmul;
-use faer::{Accum, ColMut, ColRef, Mat, MatRef, Par};
+use faer::{Mat, MatMut, MatRef};
 
 use super::kernel::{add_multiple, dot, norm, with_simd};
+use super::products::multiply;
 
 /// A matrix F with FᵀF close to (AᵀA)⁻¹.
 pub enum Inverse {
@@ -17,7 +17,7 @@ impl Inverse {
     /// From the leading `order` columns of the R of a QR factorisation.
     pub fn of_triangle(r: MatRef<f64>, order: usize) -> Self {
         let mut lower = vec![0.0; order * order];
-        faer::MatMut::from_row_major_slice_mut(&mut lower, order, order)
+        MatMut::from_row_major_slice_mut(&mut lower, order, order)
             .copy_from_triangular_upper(r.get(..order, ..order));
         Self::Triangular(lower)
     }
@@ -59,12 +59,6 @@ impl Inverse {
         });
         if eigenvalue.is_normal() { eigenvalue.sqrt().recip() } else { 0.0 }
     }
-}
-
-/// `product = matrix * vector`, on this thread.
-pub fn multiply(matrix: MatRef<f64>, vector: &[f64], product: &mut [f64]) {
-    let (vector, product) = (ColRef::from_slice(vector), ColMut::from_slice_mut(product));
-    matmul(product, Accum::Replace, matrix, vector, 1.0, Par::Seq);
 }
 
 /// Estimates the largest eigenvalue of a positive semidefinite map from below, by power iteration.

@@ -43,12 +43,10 @@ fn run(
 ) -> Result<(Vec<f64>, usize), SolveError> {
     // An iteration cannot tell a tiny row or column from a zero one, where `Auto` can.
     let (a, _) = Goal::orient(x, y);
-    let [short_side, long_side] = [a, a.transpose()].map(scale::peak_exponents);
-    let spread = |peaks: &[Option<i32>]| scale::spread(peaks.iter().flatten().copied());
-    if spread(&short_side) > 20 || spread(&long_side) > 40 {
+    if scale::grading(a) > 16 || scale::grading(a.transpose()) > 40 {
         return Err(SolveError::BadlyScaled);
     }
-    let peak = short_side.into_iter().flatten().max().unwrap_or(0);
+    let peak = scale::peak_exponents(a).into_iter().flatten().max().unwrap_or(0);
     let scaled = Scaled::new(x, vec![peak; x.columns]);
     let operator = Operator { x: scaled.matrix(), norm: norm(scaled.matrix().entries), par };
     let mut iterations = 0;

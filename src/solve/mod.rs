@@ -22,6 +22,7 @@
 //! of units does not change the rank of a regression. The solution is always that of the unscaled
 //! problem.
 
+mod auto;
 mod baseline;
 mod cholesky;
 mod design;
@@ -31,7 +32,9 @@ mod householder;
 mod inverse;
 mod iterative;
 mod kernel;
+mod low_rank;
 mod orthogonal;
+mod products;
 mod projector;
 mod rank;
 mod refine;
@@ -73,7 +76,8 @@ pub fn least_norm<'a>(x: impl Into<Design<'a>>, y: &[f64]) -> Result<Solution, S
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Solver {
-    /// Any finite input. Tries `Cholesky`, with repeated rows merged, then `Qr`, then `Cod`.
+    /// Any finite input. Tries `Cholesky`, extended to repeated rows and to clearly low rank, then
+    /// `Qr`, then `Cod`.
     #[default]
     Auto,
     /// Cholesky factorisation of the Gram matrix, with refinement. Needs full rank, a condition
@@ -151,7 +155,7 @@ impl Solver {
         }
         // The Cholesky route cannot succeed on bad input, so X is scanned only if it fails.
         let fast = match self {
-            Self::Auto if !x.entries.is_empty() => cholesky::solve_merging(x, y, par),
+            Self::Auto if !x.entries.is_empty() => auto::solve_from_gram(x, y, par),
             Self::Cholesky if !x.entries.is_empty() => cholesky::solve(x, y, par),
             _ => Err(SolveError::IllConditioned),
         };
@@ -172,20 +176,26 @@ impl Solver {
             Self::GradientDescent => iterative::gradient_descent(x, y, par),
             Self::Nalgebra => baseline::solve(x, y),
         }?;
-        match solution.theta.iter().all(|value| value.is_finite()) {
-            true => Ok(solution),
-            false => Err(SolveError::Overflow),
+        match first_non_finite(solution.theta.as_slice()) {
+            None => Ok(solution),
+            Some(_) => Err(SolveError::Overflow),
         }
     }
 }
 
 fn check_finite(x: Design, y: &[f64]) -> Result<(), SolveError> {
-    if let Some(index) = x.entries.iter().position(|entry| !entry.is_finite()) {
+    if let Some(index) = first_non_finite(x.entries) {
         let (row, column) = x.position(index);
         return Err(SolveError::NonFiniteEntry { row, column, value: x.entries[index] });
     }
-    match y.iter().position(|label| !label.is_finite()) {
+    match first_non_finite(y) {
         Some(row) => Err(SolveError::NonFiniteLabel { row, value: y[row] }),
         None => Ok(()),
     }
+}
+
+fn first_non_finite(values: &[f64]) -> Option<usize> {
+    // The first scan has no early exit, so it is vectorised.
+    let any = values.iter().fold(false, |any, value| any | !value.is_finite());
+    any.then(|| values.iter().position(|value| !value.is_finite()))?
 }

@@ -9,6 +9,12 @@ use super::refine::{Factored, Goal};
 use super::scale::{self, Scaled};
 use super::{Design, Solution, SolveError, householder};
 
+/// Doublings between the largest and the smallest line from which scaling them can change the rank.
+const NOTICEABLE_GRADING: i32 = 2;
+
+/// Doublings from which it is worth scaling rows and columns at once.
+const STEEP_GRADING: i32 = 20;
+
 /// How the rank of the triangle is found.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Reveal {
@@ -42,23 +48,33 @@ fn solve_with_cutoff(
     par: Par,
 ) -> Result<Solution, SolveError> {
     let analyse = |scaling| Analysis::new(x, scaling, reveal, cutoff, par);
-    // Each further scaling comes with the grading, in doublings, that makes it worth a try.
-    let (short_side, others): (_, &[_]) = match x.rows > x.columns {
-        true => (Scaling::Columns, &[(Scaling::Both, 24)]),
-        false => (Scaling::Rows, &[(Scaling::Columns, 2), (Scaling::Both, 24)]),
-    };
-    let mut best = analyse(short_side)?;
-    // Where the non-zero columns outnumber the rows, a negligible column stays negligible.
-    let columns_may_scale = || scale::peak_exponents(x).iter().flatten().count() <= x.rows;
-    for &(scaling, grading) in others {
-        let deficient = !best.basis.dependent.is_empty();
-        if deficient && columns_may_scale() && best.remaining_grading(x) > grading {
-            let other = analyse(scaling)?;
-            let (new, old) = (&other.basis, &best.basis);
-            if (new.kept.len(), 16.0 * new.least) >= (old.kept.len(), old.least) {
-                best = other;
-            }
+    let tall = x.rows > x.columns;
+    let mut best = analyse(if tall { Scaling::Columns } else { Scaling::Rows })?;
+    let deficient = |analysis: &Analysis| !analysis.basis.dependent.is_empty();
+    let keep_better = |best: &mut Analysis, scaling| {
+        let Ok(other) = analyse(scaling) else { return };
+        let (new, old) = (&other.basis, &best.basis);
+        // Scaling rows costs a rounding of y, so it needs a reason.
+        let needed =
+            other.row_exponents.as_deref().is_none_or(|rows| scale::spread(rows) > STEEP_GRADING);
+        if (new.kept.len(), needed && 16.0 * new.least >= old.least) > (old.kept.len(), false) {
+            *best = other;
         }
+    };
+    // Where the non-zero columns outnumber the rows, a negligible column stays negligible.
+    if !tall && deficient(&best) && scale::peak_exponents(x).iter().flatten().count() <= x.rows {
+        if scale::grading(x) > NOTICEABLE_GRADING {
+            keep_better(&mut best, Scaling::Columns);
+        }
+        if deficient(&best) && scale::grading(x).min(scale::grading(x.transpose())) > STEEP_GRADING
+        {
+            keep_better(&mut best, Scaling::Both);
+        }
+    }
+    // A heavy row can pass for a heavy column, so very unequal columns are suspect too.
+    let suspect = deficient(&best) || scale::spread(&best.scaled.exponents) > 3 * STEEP_GRADING;
+    if tall && suspect && scale::grading(x.transpose()) > STEEP_GRADING {
+        keep_better(&mut best, Scaling::Both);
     }
     match best.scaling {
         Scaling::Rows => best.interpolate(y),
@@ -102,9 +118,9 @@ impl Analysis {
         };
         let triangle = householder::triangle(scaled.matrix(), par);
         let r = triangle.as_ref();
-        let cutoff = cutoff * rank::largest_singular_value(r);
-        let by_svd = || Basis::by_svd(r, cutoff, par);
-        let by_pivoting = || Basis::by_pivoting(r, cutoff, par).or_else(by_svd);
+        let absolute = || cutoff * rank::largest_singular_value(r);
+        let by_svd = || Basis::by_svd(r, absolute(), par);
+        let by_pivoting = || Basis::by_pivoting(r, absolute(), par).or_else(by_svd);
         let basis = match reveal {
             Reveal::Never => Basis::whole(r, cutoff),
             Reveal::IfNeeded => Basis::whole(r, cutoff).or_else(by_pivoting),
@@ -113,15 +129,6 @@ impl Analysis {
         };
         let basis = basis.ok_or(SolveError::IllConditioned)?;
         Ok(Self { scaling, scaled, row_exponents, basis, par })
-    }
-
-    /// The doublings between the largest and the smallest line on the side that was not scaled.
-    fn remaining_grading(&self, x: Design) -> i32 {
-        let unscaled = if self.scaling == Scaling::Rows { x } else { x.transpose() };
-        let [before, after] =
-            [unscaled, self.scaled.matrix().transpose()].map(scale::peak_exponents);
-        let underflowed = before.iter().flatten().count() > after.iter().flatten().count();
-        if underflowed { i32::MAX } else { scale::spread(after.into_iter().flatten()) }
     }
 
     fn interpolate(&self, y: &[f64]) -> Result<Solution, SolveError> {
@@ -141,7 +148,7 @@ impl Analysis {
         let rows = row_exponents.map(|scales| self.row_projector(scales)).transpose()?.flatten();
         let solve = |mut labels: Vec<f64>| {
             rows.iter().for_each(|rows| rows.fit(&mut labels));
-            let grading = scale::spread(exponents.iter().copied());
+            let grading = scale::spread(exponents);
             let mut theta = self.refine(Goal::LeastSquares(&labels), grading)?;
             columns.iter().for_each(|columns| columns.shorten(&mut theta));
             Ok(theta)

@@ -16,8 +16,9 @@ use faer::reborrow::{Reborrow, ReborrowMut};
 use faer::{Accum, ColMut, Mat, MatMut, MatRef, Par};
 use nalgebra::DMatrix;
 
-use super::inverse::multiply;
-use super::rank::{Basis, product};
+use super::kernel::norm;
+use super::products::{multiply, product};
+use super::rank::Basis;
 use super::refine::{Factored, Goal};
 use super::scale::{exponent, shift, spread};
 use super::{Design, threads};
@@ -45,7 +46,7 @@ impl Projector {
             c.col_mut(j).copy_from(combination);
         }
         // Unequal scales magnify the rounding in W. Refining it takes a solve per column.
-        let grading = spread(exponents.iter().copied());
+        let grading = spread(exponents);
         let cheap = a.rows * rank * basis.dependent.len() <= 1 << 14;
         if grading > 16 || cheap && shift(basis.least, -grading) < 1.0 / 64.0 {
             refine_combinations(a, basis, c.as_mut(), par);
@@ -105,7 +106,7 @@ fn refine_combinations(a: Design, basis: &Basis, mut c: MatMut<f64>, par: Par) {
         let column: Vec<f64> = view.col(j).iter().copied().collect();
         let goal = Goal::LeastSquares(&column);
         if let Some(w) = factored.solve_precisely(goal, |_| basis.least.recip(), basis.least) {
-            let noise = 4.0 * f64::EPSILON * super::kernel::norm(&w);
+            let noise = 4.0 * f64::EPSILON * norm(&w);
             (0..rank).for_each(|i| c[(i, j)] = if w[i].abs() > noise { w[i] } else { 0.0 });
         }
     }

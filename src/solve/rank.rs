@@ -2,13 +2,13 @@
 
 use faer::diag::Diag;
 use faer::dyn_stack::{MemBuffer, MemStack};
-use faer::linalg::matmul::matmul;
 use faer::linalg::svd::{ComputeSvdVectors::Thin, svd, svd_scratch};
 use faer::linalg::triangular_solve::solve_upper_triangular_in_place;
-use faer::{Accum, Mat, MatRef, Par};
+use faer::{Mat, MatRef, Par};
 
 use super::householder::Pivoted;
-use super::inverse::{Inverse, largest_eigenvalue, multiply};
+use super::inverse::{Inverse, largest_eigenvalue};
+use super::products::{multiply, product};
 use super::{Route, threads};
 
 /// The rank cutoff for an n × d matrix, relative to its largest singular value.
@@ -43,11 +43,12 @@ pub struct Basis {
 
 impl Basis {
     /// All the columns of the triangle `r`, if they are clearly independent.
-    pub fn whole(r: MatRef<f64>, cutoff: f64) -> Option<Self> {
+    pub fn whole(r: MatRef<f64>, relative_cutoff: f64) -> Option<Self> {
         let order = r.ncols();
         let (inverse, least) = invert(r, order);
-        // The estimate errs upwards.
-        (least > 2.0 * cutoff).then(|| Self {
+        // The estimate errs upwards, hence the 2. The bound on the norm usually spares another.
+        let clears = |largest: f64| least > 2.0 * relative_cutoff * largest;
+        (clears(2.0 * (order as f64).sqrt()) || clears(largest_singular_value(r))).then(|| Self {
             kept: (0..order).collect(),
             dependent: Vec::new(),
             combinations: Mat::zeros(order, 0),
@@ -116,14 +117,6 @@ fn decompose(matrix: MatRef<f64>, par: Par) -> Option<(Mat<f64>, Diag<f64>, Mat<
 }
 
 /// A copy of the chosen columns.
-pub fn columns(matrix: MatRef<f64>, chosen: &[usize]) -> Mat<f64> {
+fn columns(matrix: MatRef<f64>, chosen: &[usize]) -> Mat<f64> {
     Mat::from_fn(matrix.nrows(), chosen.len(), |i, j| matrix[(i, chosen[j])])
-}
-
-/// The matrix product. faer's `*` would use its global thread setting.
-pub fn product(left: MatRef<f64>, right: MatRef<f64>, par: Par) -> Mat<f64> {
-    let mut result = Mat::zeros(left.nrows(), right.ncols());
-    let par = threads::for_work(par, left.nrows() * left.ncols() * right.ncols());
-    matmul(&mut result, Accum::Replace, left, right, 1.0, par);
-    result
 }

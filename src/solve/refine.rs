@@ -69,7 +69,7 @@ impl Factored<'_> {
 
     /// Refines with double-double residuals until every coefficient is settled, or progress stops.
     ///
-    /// `reach[j]` bounds the change in u[j] per unit change of Au. Coefficients below `negligible`
+    /// `reach(i)` bounds the change in `u[kept[i]]` per unit change of Au. Coefficients below `negligible`
     /// times the data may stay unsettled. Returns `None` if refinement does not converge.
     pub fn solve_precisely(
         self,
@@ -102,15 +102,20 @@ impl Factored<'_> {
                 let [sum, rounding] = two_sum(u[j], g[j]);
                 [u[j], u_low[j]] = two_sum(sum, rounding + u_low[j]);
             }
-            let settled = |value: f64, reach: f64| value == 0.0 || error * reach <= EPSILON * value;
+            let settled = |value: f64, error: f64| error <= EPSILON * value.abs();
             let all_settled = match goal {
-                Goal::LeastSquares(_) => self.kept.iter().all(|&j| settled(u[j].abs(), reach(j))),
-                Goal::LeastNorm(_) => s.iter().all(|s| settled(s.abs(), 1.0)),
+                Goal::LeastSquares(_) => {
+                    // u has had this step, which should shrink the error about as the last one did.
+                    let left =
+                        error * (16.0 * error / previous.min(size)).clamp(16.0 * EPSILON, 1.0);
+                    self.kept.iter().enumerate().all(|(i, &j)| settled(u[j], left * reach(i)))
+                }
+                Goal::LeastNorm(_) => s.iter().all(|&entry| entry == 0.0 || settled(entry, error)),
             };
             let converged = error <= 8.0 * EPSILON * size;
             let progressing = error < 0.75 * previous;
-            if !progressing || converged && (all_settled || error <= EPSILON * negligible * size) {
-                return converged.then(|| match goal {
+            if !progressing || all_settled || error <= EPSILON * negligible * size {
+                return (all_settled || converged).then(|| match goal {
                     Goal::LeastSquares(_) => u.iter().zip(g).map(drop_noise).collect(),
                     Goal::LeastNorm(_) => s,
                 });

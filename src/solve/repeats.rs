@@ -4,6 +4,7 @@
 //! exactly, so the merged system has the same solution and needs no weights.
 
 use super::Design;
+use super::gram::Gram;
 
 /// The distinct non-zero rows of a matrix.
 pub struct Merged {
@@ -15,14 +16,15 @@ pub struct Merged {
 
 /// Groups the rows of `x`, or returns `None` if all are distinct and non-zero.
 ///
-/// `gram`, the lower triangle of XXᵀ, only nominates pairs: they merge if their entries agree.
-pub fn merge(x: Design, y: &[f64], gram: &[f64]) -> Option<Merged> {
+/// `gram`, which is XXᵀ, only nominates pairs: they merge if their entries agree.
+pub fn merge(x: Design, y: &[f64], gram: &Gram) -> Option<Merged> {
     let n = x.rows;
-    let square = |i: usize| gram[i * n + i];
-    let parallel = |first: usize, later: usize| {
-        gram[first * n + later].abs() >= (1.0 - 1e-9) * square(first).max(square(later))
+    let square = |i: usize| gram.get(i, i);
+    let parallel = |product: f64, square: f64| (product.abs() - square).abs() <= 1e-9 * square;
+    let suspect = |i: usize| {
+        let (square, products) = (square(i), gram.below_diagonal(i));
+        products.iter().fold(square == 0.0, |any, &product| any | parallel(product, square))
     };
-    let suspect = |i: usize| square(i) == 0.0 || (i + 1..n).any(|later| parallel(i, later));
     if !(0..n).any(suspect) {
         return None;
     }
@@ -37,9 +39,10 @@ pub fn merge(x: Design, y: &[f64], gram: &[f64]) -> Option<Merged> {
     while let Some(&first) = merged.kept.get(position) {
         let mut count = 1.0;
         merged.kept.retain(|&later| {
-            let sign = gram[first * n + later].signum();
-            let repeats =
-                later > first && parallel(first, later) && is_multiple(later, sign, first);
+            let product = gram.get(first, later);
+            let sign = product.signum();
+            let nominated = later > first && parallel(product, square(first));
+            let repeats = nominated && is_multiple(later, sign, first);
             if repeats {
                 merged.labels[first] += sign * y[later];
                 count += 1.0;
@@ -50,14 +53,4 @@ pub fn merge(x: Design, y: &[f64], gram: &[f64]) -> Option<Merged> {
         position += 1;
     }
     (merged.kept.len() < n).then_some(merged)
-}
-
-/// Shrinks a column-major matrix of order `order` to its rows and columns `kept`, which ascend.
-pub fn keep_only(matrix: &mut Vec<f64>, order: usize, kept: &[usize]) {
-    for (to_column, &column) in kept.iter().enumerate() {
-        for (to_row, &row) in kept.iter().enumerate().skip(to_column) {
-            matrix[to_column * kept.len() + to_row] = matrix[column * order + row];
-        }
-    }
-    matrix.truncate(kept.len().pow(2));
 }

@@ -31,25 +31,46 @@ fn reciprocal_factors(power: i32) -> [f64; 2] {
     [two_to(-power / 2), two_to(power / 2 - power)]
 }
 
-/// Folds each column of `a` into its own state, reading `a` in memory order.
-fn fold_columns<T>(a: Design, states: &mut [T], fold: impl Fn(&mut T, f64)) {
+/// Combines `term(entry, parameters[j])` over each column j, starting from zero.
+#[inline(always)]
+fn fold_columns<T: Copy>(
+    a: Design,
+    parameters: &[T],
+    term: impl Fn(f64, T) -> f64,
+    combine: impl Fn(f64, f64) -> f64,
+) -> Vec<f64> {
+    let mut totals = vec![0.0; a.columns];
     if a.row_major {
         for row in a.entries.chunks_exact(a.columns) {
-            states.iter_mut().zip(row).for_each(|(state, &entry)| fold(state, entry));
+            for ((total, &entry), &parameter) in totals.iter_mut().zip(row).zip(parameters) {
+                *total = combine(*total, term(entry, parameter));
+            }
         }
-    } else {
-        for (state, column) in states.iter_mut().zip(a.entries.chunks_exact(a.rows)) {
-            column.iter().for_each(|&entry| fold(state, entry));
-        }
+        return totals;
     }
+    for ((total, column), &parameter) in
+        totals.iter_mut().zip(a.entries.chunks_exact(a.rows)).zip(parameters)
+    {
+        // Separate lanes let the compiler vectorise without reordering a sum.
+        let mut lanes = [0.0; 8];
+        let mut add = |chunk: &[f64]| {
+            for (lane, &entry) in lanes.iter_mut().zip(chunk) {
+                *lane = combine(*lane, term(entry, parameter));
+            }
+        };
+        let (chunks, rest) = column.as_chunks::<8>();
+        chunks.iter().for_each(|chunk| add(chunk));
+        add(rest);
+        *total = lanes.into_iter().fold(0.0, &combine);
+    }
+    totals
 }
 
 /// The exponent of the largest entry in each column, or `None` for a zero column.
 pub fn peak_exponents(a: Design) -> Vec<Option<i32>> {
-    // The bits of non-negative floats are ordered as the floats are, and compare faster.
-    let mut peaks = vec![0u64; a.columns];
-    fold_columns(a, &mut peaks, |peak, entry| *peak = entry.abs().to_bits().max(*peak));
-    peaks.into_iter().map(|bits| exponent(f64::from_bits(bits))).collect()
+    let larger = |x: f64, y: f64| if x > y { x } else { y };
+    let peaks = fold_columns(a, &vec![(); a.columns], |entry, ()| entry.abs(), larger);
+    peaks.into_iter().map(exponent).collect()
 }
 
 /// Lets a zero line borrow an exponent, so that it does not widen their spread.
@@ -93,8 +114,13 @@ fn typical_column_exponents(a: MatRef<f64>) -> Vec<i32> {
 }
 
 /// The distance between the largest and the smallest exponent.
-pub fn spread(exponents: impl Iterator<Item = i32> + Clone) -> i32 {
-    exponents.clone().max().zip(exponents.min()).map_or(0, |(most, least)| most - least)
+pub fn spread(exponents: &[i32]) -> i32 {
+    exponents.iter().max().zip(exponents.iter().min()).map_or(0, |(most, least)| most - least)
+}
+
+/// The doublings between the peaks of the largest and the smallest non-zero column.
+pub fn grading(a: Design) -> i32 {
+    spread(&or_any(&peak_exponents(a)))
 }
 
 /// A copy of a matrix with column j divided by 2^`exponents[j]`.
@@ -108,9 +134,9 @@ impl Scaled {
     /// Gives every non-zero column a norm in [1, 2).
     pub fn equilibrate(a: Design) -> Self {
         let peaks = or_any(&peak_exponents(a));
-        let mut sums: Vec<_> = peaks.iter().map(|&peak| (reciprocal_factors(peak), 0.0)).collect();
-        fold_columns(a, &mut sums, |([f, g], sum), entry| *sum += (entry * *f * *g).powi(2));
-        let of_norm = |(peak, (_, sum)): (i32, (_, f64))| peak + exponent(sum.sqrt()).unwrap_or(0);
+        let factors: Vec<_> = peaks.iter().map(|&peak| reciprocal_factors(peak)).collect();
+        let sums = fold_columns(a, &factors, |entry, [f, g]| (entry * f * g).powi(2), |x, y| x + y);
+        let of_norm = |(peak, sum): (i32, f64)| peak + exponent(sum).unwrap_or(0).div_euclid(2);
         Self::new(a, peaks.into_iter().zip(sums).map(of_norm).collect())
     }
 
@@ -129,16 +155,20 @@ impl Scaled {
     pub fn new(a: Design, exponents: Vec<i32>) -> Self {
         let factors: Vec<_> = exponents.iter().map(|&power| reciprocal_factors(power)).collect();
         let mut entries = Vec::with_capacity(a.entries.len());
-        if a.row_major {
+        // Short rows fill SIMD registers badly, and a matrix that fits in cache transposes cheaply.
+        let row_major = a.row_major && a.entries.len() > 1 << 14;
+        if row_major {
             for row in a.entries.chunks_exact(a.columns) {
                 entries.extend(row.iter().zip(&factors).map(|(entry, [f, g])| entry * f * g));
             }
         } else {
-            for (column, [f, g]) in a.entries.chunks_exact(a.rows).zip(factors) {
-                entries.extend(column.iter().map(|entry| entry * f * g));
+            entries.resize(a.entries.len(), 0.0);
+            for (j, (column, [f, g])) in entries.chunks_exact_mut(a.rows).zip(factors).enumerate() {
+                a.copy_column(j, 0, column);
+                column.iter_mut().for_each(|entry| *entry = *entry * f * g);
             }
         }
-        Self { entries, shape: Design { entries: &[], ..a }, exponents }
+        Self { entries, shape: Design { entries: &[], row_major, ..a }, exponents }
     }
 
     pub fn matrix(&self) -> Design<'_> {

@@ -31,6 +31,8 @@ pub enum Route {
     Cholesky,
     /// The same, after merging equal or opposite rows and dropping zero rows.
     MergedCholesky,
+    /// The same, with pivoting, which found a wide gap at a deficient rank.
+    PivotedCholesky,
     /// Householder QR, which found full rank.
     Qr,
     /// Complete orthogonal decomposition.
@@ -57,6 +59,7 @@ impl fmt::Display for Route {
             Self::Zero => write!(f, "zero matrix"),
             Self::Cholesky => write!(f, "Gram-Cholesky"),
             Self::MergedCholesky => write!(f, "Gram-Cholesky on merged rows"),
+            Self::PivotedCholesky => write!(f, "Gram-Cholesky with pivoting"),
             Self::Qr => write!(f, "Householder QR"),
             Self::Cod => write!(f, "complete orthogonal decomposition"),
             Self::Svd => write!(f, "SVD"),

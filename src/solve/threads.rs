@@ -49,3 +49,9 @@ pub fn blocks(range: Range<usize>, length: usize) -> impl Iterator<Item = Range<
         (!block.is_empty()).then_some(block)
     })
 }
+
+/// The entrywise sum of two shares' results.
+pub fn add_up(mut total: Vec<f64>, share: Vec<f64>) -> Vec<f64> {
+    total.iter_mut().zip(share).for_each(|(total, entry)| *total += entry);
+    total
+}
