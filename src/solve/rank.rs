@@ -2,7 +2,7 @@
 
 use faer::diag::Diag;
 use faer::dyn_stack::{MemBuffer, MemStack};
-use faer::linalg::svd::{ComputeSvdVectors::Thin, svd, svd_scratch};
+use faer::linalg::svd::{ComputeSvdVectors::Thin, SvdParams, svd, svd_scratch};
 use faer::linalg::triangular_solve::solve_upper_triangular_in_place;
 use faer::{Mat, MatRef, Par};
 
@@ -108,11 +108,11 @@ fn decompose(matrix: MatRef<f64>, par: Par) -> Option<(Mat<f64>, Diag<f64>, Mat<
     let (rows, order) = matrix.shape();
     let (mut u, mut v) = (Mat::zeros(rows, order), Mat::zeros(order, order));
     let mut sigma = Diag::zeros(order);
-    let mut memory =
-        MemBuffer::new(svd_scratch::<f64>(rows, order, Thin, Thin, par, <_>::default()));
+    // faer's divide and conquer fails on one in six one-hot designs, so QR iteration does it all.
+    let params = SvdParams { recursion_threshold: usize::MAX, ..faer::Auto::<f64>::auto() }.into();
+    let mut memory = MemBuffer::new(svd_scratch::<f64>(rows, order, Thin, Thin, par, params));
     let stack = MemStack::new(&mut memory);
-    svd(matrix, sigma.as_mut(), Some(u.as_mut()), Some(v.as_mut()), par, stack, <_>::default())
-        .ok()?;
+    svd(matrix, sigma.as_mut(), Some(u.as_mut()), Some(v.as_mut()), par, stack, params).ok()?;
     Some((u, sigma, v))
 }
 
