@@ -13,6 +13,7 @@ import subprocess
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 # OpenBLAS reads these when it is loaded, and they can force a slower kernel on it.
 os.environ.pop("OPENBLAS_CORETYPE", None)
@@ -21,7 +22,7 @@ os.environ.pop("OPENBLAS_L2_SIZE", None)
 import numpy as np
 from numpy.typing import NDArray
 
-Array = NDArray[np.float64]
+Array = NDArray[np.floating[Any]]
 
 BINARY = Path(__file__).parent.parent / "target" / "release" / "leastnorm"
 N = 144

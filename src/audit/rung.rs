@@ -42,7 +42,9 @@ pub struct Rung {
 /// How far a bound is above the excess risk on P_n.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Looseness {
-    /// The fraction of trials with ε above the floor σ² ln 2 / 8.
+    /// σ² ln 2 / 8, below which the risk on Q_n does not go.
+    pub floor: f64,
+    /// The fraction of trials with ε above it.
     pub above_floor: f64,
     /// A confidence interval for that probability.
     pub interval: [f64; 2],
@@ -130,6 +132,7 @@ impl Auditor<'_> {
         let risks = on_p.trials.iter().map(|trial| trial.excess_risk);
         let resolved = self.delta * Audit::TRIALS as f64 >= 10.0;
         Looseness {
+            floor,
             above_floor: above.rate(),
             interval: [Side::Below, Side::Above].map(|side| above.limit(side, self.level)),
             median_bound: quantile(on_p.bounds.iter().copied(), 0.5),

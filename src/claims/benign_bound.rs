@@ -9,9 +9,9 @@ use crate::model::{Model, Parameters};
 use crate::simulate::{Law, Simulator};
 use crate::stats::Side;
 
-/// The paper leaves its constants unnamed. With b′ = 1 and c₁ = 2, this c₀ is about twice the
-/// least that these cases allow.
-const C0: f64 = 1.0;
+/// The paper leaves its constants unnamed. With b′ = 1 and c₁ = 2, the least c₀ that these cases
+/// allow is 0.52: at δ = ½ and large n, over a faint tail of 3n dimensions.
+const C0: f64 = 0.6;
 const EXCEEDED: Comparison = Comparison::probability("a risk over the bound", Side::Above, 0.05).times(2);
 
 /// The effective ranks bound the excess risk.
@@ -33,9 +33,10 @@ impl Claim for BenignBound {
         source: "Lemma 10",
         kind: Kind::FiniteInstance,
         statement: "With probability 1−δ, excess ≤ c₀(max{√(r₀/n), r₀/n, √(ln(1/δ)/n)} + \
-                    ln(1/δ)(k*/n + n/R_k*)), for our c₀ = 1, b′ = 1 and c₁ = 2, on spiked and on \
+                    ln(1/δ)(k*/n + n/R_k*)), for our c₀ = 0.6, b′ = 1 and c₁ = 2, on spiked and on \
                     polynomially decaying spectra.",
-        hypotheses: "‖Σ‖ ≤ 1, ‖θ*‖ = 1, σ² ≤ ½, δ ≤ ½ and k* < n/c₁.",
+        hypotheses: "‖Σ‖ ≤ 1, ‖θ*‖ = 1, k* < n/c₁, and ln(1/δ) small beside n. Our constants are \
+                     for θ* = e₁, σ² = ½, n ≥ 10, d > 3n and 0.05 ≤ δ ≤ ½.",
     };
     const CASES: u32 = 8;
     const PLAN: &[Comparison] = &[EXCEEDED];
@@ -44,8 +45,8 @@ impl Claim for BenignBound {
     const SUBJECT: Subject = |norm| norm <= 1.0;
 
     fn cases() -> impl Strategy<Value = Case> {
-        let spiked = (decades(1, 9), 1..=4usize, 3..=10u64, decades(-2, 0)).prop_map(
-            |(n, head, width, tail)| {
+        let tails = prop_oneof![Just((3, 0.01)), (3..=10u64, decades(-2, 0))];
+let spiked = (decades(1, 9), 1..=4usize, tails).prop_map(|(n, head, (width, tail))| {
                 let dim = Some(width * n as u64 + head as u64);
                 let spiked = Parameters { dim, head: vec![1.0; head], ..noisy(Parameters::default()) };
                 built(&Parameters { tail: Some(tail), ..spiked }, n as u64)
@@ -74,7 +75,7 @@ impl Claim for BenignBound {
     fn twins() -> Vec<Twin<Self>> {
         let (head, theta) = (vec![1e4], Some(vec![0.0, 1.0]));
         let scaled = built(&Parameters { head, theta, ..Parameters::isotropic(100.0, 100) }, 10);
-        // The risk is near 90 and the bound near 1.
+        // The risk is near 90 and the bound below 1.
         vec![Twin::<Self>::at("E12: any ‖Σ‖", |_| true, Case { delta: 0.05, models: [scaled.clone(), scaled] })]
     }
 }

@@ -10,8 +10,8 @@ use crate::model::{MAX_N, Model, Parameters};
 use crate::simulate::{Law, Simulator};
 use crate::stats::Side;
 
-/// c₀/σ². The paper leaves c₀ unnamed; this one is nearly reached at n = 15.
-const CONSTANT: f64 = 2.0;
+/// c₀/σ². The paper leaves c₀ unnamed; the least for these cases is 1.15, at n = 15.
+const CONSTANT: f64 = 1.25;
 const EXCEEDED: Comparison = Comparison::probability("a risk over the rate", Side::Above, 0.02).times(2);
 /// n²/d exceeds 1 by up to 4/√n, and the CDF of χ²₁ rises as √(2x/π), so the limit is up to
 /// 1.6/n^¼ away: 0.0113 at the smallest n of a case.
@@ -38,9 +38,10 @@ impl Claim for BenignRate {
         id: "benign-rate",
         source: "Lemma 9",
         kind: Kind::FiniteInstance,
-        statement: "On P_n, excess ≤ c₀√(ln(1/δ)/n) with probability 1−δ, for our c₀ = 2σ² and \
+        statement: "On P_n, excess ≤ c₀√(ln(1/δ)/n) with probability 1−δ, for our c₀ = 1.25σ² and \
                     K = 1. Sharper, n·excess/(σ²m₁) tends in law to χ²_K + 1.",
-        hypotheses: "Theorem 1's spectrum, δ ≤ ½ and n ≥ 9. The limit is tested from n = 4e8 to 1e9.",
+        hypotheses: "Theorem 1's spectrum. Our constant is for 0.05 ≤ δ ≤ ½ and n ≥ 12, and the limit \
+                     is tested from n = 4e8 to 1e9.",
     };
     const CASES: u32 = 8;
     const PLAN: &[Comparison] = &[EXCEEDED, LIMIT];
@@ -50,7 +51,7 @@ impl Claim for BenignRate {
 
     fn cases() -> impl Strategy<Value = Case> {
         let large_n = prop_oneof![Just(MAX_N), 400_000_000..=MAX_N];
-        (12..=35u64, large_n, select(&[0.05, 0.1, 0.25, 0.5][..]), 1..=3usize)
+        (prop_oneof![Just(15), 12..=35u64], large_n, select(&[0.05, 0.1, 0.25, 0.5][..]), 1..=3usize)
             .prop_map(|(small_n, large_n, delta, head)| Case { small_n, large_n, delta, head })
     }
 

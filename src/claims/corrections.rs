@@ -44,8 +44,8 @@ pub const CORRECTIONS: [Correction; 12] = [
         claims: &["same-interpolant", "risk-floor"],
         printed: "Lemma 5 and the identity for ψ in Lemma 7 hold in any dimension.",
         problem: "In low dimension the fit averages the noise out: at d = 1 and n = 500 the excess \
-                  risk on Q_n is near σ²/700.",
-        repair: "Assume rank Σ ≥ bn, which Theorem 1's spectra meet.",
+                  risk on Q_n is near σ²/600.",
+        repair: "Assume rank Σ ≥ bn, which Theorem 1's spectra meet from n = 4 on.",
         mended_in_journal: false,
     },
     Correction {

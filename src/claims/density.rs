@@ -42,7 +42,7 @@ impl Claim for Density {
         statement: "The bins partition ℕ by ⌊√n⌋. A set that is strongly β-dense beyond n₀ has at \
                     least β(N − n₀ − 2√N) members up to N, so it is β-dense. A bound that does \
                     not increase with n is 1-antimonotonic.",
-        hypotheses: "None.",
+        hypotheses: "For the count, n₀ is a square.",
     };
     const CASES: u32 = 256;
     type Case = Case;

@@ -55,9 +55,9 @@ impl Claim for QUnitScale {
     };
 
     fn cases() -> impl Strategy<Value = Case> {
-        // Traces at which η_n is from 0.001 to 0.7, so that it can be seen to hold.
+        // Traces at which η_n is far from 0, so that wild supports really occur.
         let point_mass = prop_oneof![Just(0.0), grid(1..=100, 1)];
-        (1..=4u64, 2..=6u64, grid(6..=16, 100), grid(1..=4, 20), point_mass).prop_map(
+        (1..=4u64, 2..=6u64, grid(10..=16, 100), grid(1..=2, 20), point_mass).prop_map(
             |(n, dim, trace, noise_variance, point_mass)| {
                 let isotropic = Parameters::isotropic(trace / dim as f64, dim);
                 Case { model: built(&Parameters { noise_variance, ..isotropic }, n), point_mass }

@@ -21,7 +21,7 @@ pub struct ReducedLaw;
 #[derive(Clone, Debug)]
 pub struct Case {
     n: u64,
-    /// d − K − 1 − n. On Q_n, a draw with more points than that is finished literally.
+    /// The flat dimensions beyond the most points of a draw, so that none is finished literally.
     spare: u64,
     rates: (u64, f64),
     noise_variance: f64,
@@ -59,7 +59,7 @@ impl Claim for ReducedLaw {
 
     fn check(subject: &Subject, case: &Case, checker: &mut Checker) -> Check {
         for (head, law) in HEADS.into_iter().flat_map(|head| LAWS.map(|law| (head, law))) {
-            let (model, draws) = (case.model(head), 0..RISK.draws());
+            let (model, draws) = (case.model(head, law), 0..RISK.draws());
             let literal = Simulator::literal(&model, law)?.trials(checker.next_seed(), draws.clone())?;
             let reduced = Simulator::new(&subject(&model), law)?.trials(checker.next_seed(), draws)?;
             let sides = [&literal[..], &reduced];
@@ -87,8 +87,9 @@ impl Claim for ReducedLaw {
 }
 
 impl Case {
-    fn model(&self, head: usize) -> Model {
-        let dim = Some(head as u64 + 1 + self.n + self.spare);
+    fn model(&self, head: usize, law: Law) -> Model {
+let most_points = if law == Law::Q { self.rates.0 * self.n } else { self.n };
+let dim = Some(head as u64 + 1 + most_points + self.spare);
         let (head, mut theta): (Vec<_>, Vec<_>) = self.head[..head].iter().copied().unzip();
         theta.push(self.tail.1);
         let (tail, theta, (b, c)) = (Some(self.tail.0), Some(theta), self.rates);

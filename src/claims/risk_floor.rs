@@ -34,7 +34,8 @@ impl Claim for RiskFloor {
     const PLAN: &[Comparison] = &[LOW_RISK];
     type Case = Model;
     type Subject = Subject;
-    const SUBJECT: Subject = Subject { fit: least_norm, contribution: |noise| noise * noise };
+    // The lemma is stated for A(C(S)), which differs from A(S) only where the hypothesis fails.
+const SUBJECT: Subject = Subject { fit: |sample| least_norm(&sample.compress().sample), contribution: |noise| noise * noise };
 
     fn cases() -> impl Strategy<Value = Model> {
         small_models(2..=6, any_rates(), |support| support + 3)

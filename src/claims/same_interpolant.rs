@@ -68,7 +68,7 @@ impl Claim for SameInterpolant {
         let repeated = |dim, n, c| built(&Parameters { b: 1, c, ..pure_noise(dim) }, n);
         let one_dimension = (20..=30u64, grid(4..=6, 2)).prop_map(move |(n, c)| repeated(1, n, c));
         vec![
-            // The CDF gaps on the norm are about 0.33, and from 0.06 to 0.07.
+            // The CDF gaps on the norm are about 0.33, and from 0.057 to 0.066.
             Twin::at("T from D_n", Literal::sample_d as Subject, repeated(8, 4, 3.0)),
             Twin::within("E3: any dimension", Self::SUBJECT, one_dimension),
         ]

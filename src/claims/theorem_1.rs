@@ -39,14 +39,15 @@ impl Claim for Theorem1 {
         id: "theorem-1",
         source: "Thm 1",
         kind: Kind::FiniteInstance,
-        statement: "The conclusion of theorem-2 holds while the excess risk on P_n is at most \
-                    8σ²/n, our constant, with probability 1−δ, up to n = 1e9. Each case tests \
-                    every size of one bin and random sizes of the last bin below 1e9, at δ = 0.01.",
+        statement: "The conclusion of theorem-2 holds while the excess risk on P_n goes to 0: it is \
+                    at most 8σ²/n, our constant, with probability 0.99 at n = 1e3, 1e6 and 1e9. \
+                    Each case tests every size of one bin and random sizes of the last bin below \
+                    1e9, at δ = 0.01.",
         hypotheses: "The default model, and the hypotheses of theorem-2 on ε.",
     };
     const CASES: u32 = 8;
     const PLAN: &[Comparison] = &[BENIGN, RARE, TIGHT, SAMPLED];
-    const ESTABLISHES: Option<&str> = Some("no bound escapes, up to n = 1e9");
+    const ESTABLISHES: Option<&str> = Some("none of 6 bounds a case is shown to escape");
 type Case = Case;
     type Subject = Subject;
     const SUBJECT: Subject =

@@ -138,13 +138,16 @@ fn on_mixture(audit: &Audit) -> String {
 }
 
 fn looseness(audit: &Audit, top: &Rung) -> String {
+    let risky = top.looseness.risk_quantile.is_some_and(|risk| risk > top.looseness.floor);
+    let caveat = " The true risk is above the floor too, so this model is not benign at that n.";
     let overshoot = overshoot(top).map(|times| format!(", and is {times} times the true quantile"));
     format!(
-        "On P_n it is {}: at n = {} it exceeds the floor in {:.0}% of the trials{}.",
+        "On P_n it is {}: at n = {} it exceeds the floor in {:.0}% of the trials{}.{}",
         if audit.loose { "loose" } else { "not loose" },
         count(top.n),
         100.0 * top.looseness.above_floor,
-        overshoot.unwrap_or_default()
+        overshoot.unwrap_or_default(),
+        if audit.loose && risky { caveat } else { "" }
     )
 }
 

@@ -56,6 +56,7 @@ fn an_audit_is_told_in_plain_sentences() {
         q: vec![attack(1.0, verdict), attack(2.0, verdict.min(Validity::NotRefuted))],
         mixture: attack(1.0, Validity::NotRefuted),
         looseness: Looseness {
+            floor: 0.001,
             above_floor: 0.75,
             interval: [0.7, 0.8],
             median_bound: 0.5,

@@ -166,11 +166,16 @@ impl Literal {
         let spectrum = self.model.spectrum();
         let (dim, tail_scale) = (spectrum.dim() as usize, spectrum.tail().sqrt());
         let mut entries = Vec::with_capacity(dim * count);
-        let mut normal = |scale: f64| scale * rng.sample::<f64, _>(StandardNormal);
+        // Most of a trial is this loop. On a local copy, the generator's state stays in registers.
+        let mut local = rng.clone();
         for _ in 0..count {
-            entries.extend(self.head_scales.iter().map(|&scale| normal(scale)));
-            entries.extend((self.head_scales.len()..dim).map(|_| normal(tail_scale)));
+            let start = entries.len();
+            entries.extend((&mut local).sample_iter::<f64, _>(StandardNormal).take(dim));
+            let (head, tail) = entries[start..].split_at_mut(self.head_scales.len());
+            head.iter_mut().zip(&self.head_scales).for_each(|(entry, scale)| *entry *= scale);
+            tail.iter_mut().for_each(|entry| *entry *= tail_scale);
         }
+        *rng = local;
         DMatrix::from_vec(dim, count, entries)
     }
 

@@ -13,8 +13,10 @@ use crate::seed::Stream;
 #[derive(Clone, Debug)]
 pub(super) struct Reduction {
     model: Model,
-    /// The diagonal of D.
+    /// The diagonal of D, descending: the rotations are accurate only if large columns come first.
     scales: Vec<f64>,
+    /// β, in the same order.
+    theta: Vec<f64>,
     /// d − p: the dimensions in which θ* is 0 and every direction is alike.
     flat_dim: u64,
 }
@@ -23,8 +25,16 @@ impl Reduction {
     /// `None` if the spectrum has no flat part.
     pub fn new(model: &Model) -> Option<Self> {
         let flat_dim = model.spectrum().tail_dim().checked_sub(1)?;
-        let scales = model.theta_variances().map(f64::sqrt).collect();
-        (model.spectrum().tail() > 0.0).then(|| Self { model: model.clone(), scales, flat_dim })
+        let scales = model.theta_variances().map(f64::sqrt);
+        let mut axes: Vec<_> = scales.zip(model.theta().iter().copied()).collect();
+        axes.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let (scales, theta) = axes.into_iter().unzip();
+        (model.spectrum().tail() > 0.0).then(|| Self {
+            model: model.clone(),
+            scales,
+            theta,
+            flat_dim,
+        })
     }
 
     /// Whether the flat part alone can interpolate that many points.
@@ -49,7 +59,7 @@ impl Reduction {
         // ρ two ways. Rounding inflates the first when the head alone fits the sample, and the
         // second is only good to a few ulps of ‖θ̂‖², so the smaller is the accurate one.
         let by_residuals: f64 = residuals.map(|residual| residual * residual).sum();
-        let on_head = energy(&|axis| self.model.theta()[axis] - error[axis]);
+        let on_head = energy(&|axis| self.theta[axis] - error[axis]);
         let by_difference = (norm_squared - on_head).abs() + 8.0 * f64::EPSILON * norm_squared;
         let flat_energy = by_residuals.min(by_difference);
         let gaussian_excess = energy(&|axis| self.scales[axis] * error[axis])
@@ -83,7 +93,7 @@ impl Reduction {
             (row + 1..=p).for_each(|column| b[(column, row)] = rng.sample(StandardNormal));
         }
         let noise_scale = (noise_energy / b.row(p).norm_squared()).sqrt();
-        let tail_scale = self.scales[p - 1];
+        let tail_scale = self.model.spectrum().tail().sqrt();
         for (mut column, scale) in b.row_iter_mut().zip(self.scales.iter().chain([&noise_scale])) {
             column *= scale / tail_scale;
         }
@@ -111,7 +121,7 @@ impl Reduction {
         let mut work = vec![0.0; (p + 1) * (p + 1)];
         let (triangle, incoming) = work.split_at_mut(p * (p + 1));
         for (axis, row) in triangle.chunks_exact_mut(p + 1).enumerate() {
-            (row[axis], row[p]) = (1.0, -self.model.theta()[axis]);
+            (row[axis], row[p]) = (1.0, -self.theta[axis]);
         }
         let mut minimum = 0.0;
         for row in whitened.as_slice().chunks_exact(p + 1) {

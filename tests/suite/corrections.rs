@@ -75,7 +75,7 @@ fn every_correction_but_e11_runs_as_a_twin_of_its_claims() {
 }
 
 /// A searched twin is missed with probability below 10⁻¹⁰ if it fails on 1 case in 100. These fail
-/// on 1 in 15 or more, which 1000 cases tell from 1 in 100.
+/// on 1 in 10 or more, which 1000 cases tell from 1 in 100.
 fn assert_twins_are_common<C: Claim>() {
     for twin in C::twins() {
         let seed = crate::fresh(twin.name());

@@ -47,7 +47,8 @@ fn at_a_billion_the_risk_on_q_is_normal_around_its_limit() {
     let spread = ((second_moment - (M1 / 2.0).powi(2)) / 2e9).sqrt();
     let on_q = trials(&Parameters::default().at(MAX_N).unwrap(), Law::Q, 100_000, "q");
     let draws = 2e9 * std::f64::consts::LN_2;
-    let features: [(fn(&Trial) -> f64, _, _); 3] = [
+    type Feature = fn(&Trial) -> f64;
+    let features: [(Feature, _, _); 3] = [
         (|trial| trial.excess_risk / VARIANCE, M1 / 2.0, spread),
         (|trial| trial.draws as f64, draws, draws.sqrt()),
         (|trial| trial.distinct as f64, 1e9, 5e8f64.sqrt()),
@@ -99,6 +100,17 @@ fn a_head_that_fits_the_sample_alone_leaves_the_tail_out() {
     };
     for trial in trials(&faint.at(1).unwrap(), Law::D, 1000, "alone") {
         assert!((trial.norm - 1.0).abs() < 1e-12 && trial.distance < 1e-7, "{trial:?}");
+    }
+}
+
+#[test]
+fn the_order_of_the_head_does_not_cost_accuracy() {
+    // Without noise θ̂ is a projection of θ*, so ‖θ̂‖² + ‖θ̂ − θ*‖² = ‖θ*‖².
+    let head = [vec![1e-40], vec![0.01; 12]].concat();
+    let flat = Parameters { noise_variance: 0.0, ..Parameters::isotropic(1e-40, 1000) };
+    let model = Parameters { head, theta: Some(vec![1.0; 14]), ..flat }.at(10).unwrap();
+    for trial in trials(&model, Law::D, 1000, "order") {
+        assert!((trial.norm.powi(2) + trial.distance.powi(2) - 14.0).abs() < 1e-4, "{trial:?}");
     }
 }
 

@@ -13,8 +13,9 @@ use crate::model::Sample;
 const MAX_DIM: usize = 5;
 const POOL: usize = 5;
 
-/// How close two computations on such a sample must be. Its condition number stays below 10⁶.
-pub const TOLERANCE: f64 = 1e-8;
+/// How close two computations on such a sample must be. With a residual, the rounding error of any
+/// stable solver grows as the squared condition number, and reaches 10⁻⁸ on the worst of them.
+pub const TOLERANCE: f64 = 1e-6;
 
 #[derive(Clone)]
 pub struct IntegerSample {
