@@ -1,0 +1,220 @@
+//! Each kind of hard input, constructed on purpose and compared with the exact answer.
+
+use leastnorm::solve::{Route, Solver, least_norm};
+use nalgebra::{DMatrix, dmatrix};
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::select;
+
+use crate::exact::{self, times_two_to};
+use crate::matrices::{Factors, gaussian, gaussian_vector};
+use crate::{TOTAL, config, generators, in_both_orders, relative_error};
+
+/// Requires the exact rank, and an error below `tolerance` times |X⁺||y|.
+fn check(x: &DMatrix<f64>, y: &[f64], tolerance: f64) -> Result<(), TestCaseError> {
+    let exact = exact::solve(x, y);
+    for solver in TOTAL {
+        for result in in_both_orders(solver, x, y) {
+            let found = result?;
+            let context =
+                || format!("{solver:?} on {x:?}, {y:?}: {found:?}, not {:?}", exact.theta);
+            prop_assert_eq!(found.rank, Some(exact.rank), "{}", context());
+            for (found, expected) in found.theta.iter().zip(&exact.theta) {
+                let error = (found - expected).abs();
+                prop_assert!(error <= tolerance * exact.sensitivity, "{}", context());
+            }
+        }
+    }
+    Ok(())
+}
+
+fn scaled(x: &DMatrix<f64>, power: impl Fn(usize, usize) -> i64) -> DMatrix<f64> {
+    x.map_with_location(|i, j, entry| times_two_to(entry, power(i, j)))
+}
+
+/// Powers of two for up to eight rows or columns, spread mildly, steeply or over 180 decades.
+fn gradings() -> impl Strategy<Value = Vec<i64>> {
+    select(&[3i64, 30, 300]).prop_flat_map(|most| vec(-most..=most, 8))
+}
+
+/// Integer matrices ±(1 + ab + a²b²), cut to one, two or three terms, with a from each row and b
+/// from each column. Repeated, opposite and zero lines are common, and the rank is exact.
+fn low_rank_integers() -> impl Strategy<Value = DMatrix<f64>> {
+    let lines = || vec((1..=4i32, select(&[1, 1, -1, -1, 3, 0])), 1..=6);
+    (lines(), lines(), 1..=3u32).prop_map(|(rows, columns, terms)| {
+        DMatrix::from_fn(rows.len(), columns.len(), |i, j| {
+            let ((a, row_factor), (b, column_factor)) = (rows[i], columns[j]);
+            f64::from(row_factor * column_factor * (0..terms).map(|k| (a * b).pow(k)).sum::<i32>())
+        })
+    })
+}
+
+proptest! {
+    #![proptest_config(config())]
+
+    #[test]
+    fn refinement_removes_the_condition_number_from_the_error(
+        (n, d) in (1..=7usize, 1..=7usize),
+        digits in 0.0..12.0,
+        mut rng in generators(),
+    ) {
+        let x = Factors::new((n, d), n.min(d), 10f64.powf(digits), &mut rng).matrix();
+        check(&x, gaussian_vector(n, &mut rng).as_slice(), 1e-11)?;
+    }
+
+    #[test]
+    fn exactly_dependent_lines(x in low_rank_integers(), mut rng in generators()) {
+        check(&x, gaussian_vector(x.nrows(), &mut rng).as_slice(), 1e-9)?;
+    }
+
+    #[test]
+    fn graded_rows_at_any_shape_and_rank(
+        x in low_rank_integers(),
+        powers in gradings(),
+        labels_too: bool,
+        mut rng in generators(),
+    ) {
+        let y = scaled(&gaussian(x.nrows(), 1, &mut rng), |i, _| i64::from(labels_too) * powers[i]);
+        check(&scaled(&x, |i, _| powers[i]), y.as_slice(), 1e-6)?;
+    }
+
+    #[test]
+    fn graded_columns_of_a_regression_at_any_rank(
+        x in low_rank_integers(),
+        powers in gradings(),
+        mut rng in generators(),
+    ) {
+        let x = if x.nrows() < x.ncols() { x.transpose() } else { x };
+        let y = gaussian_vector(x.nrows(), &mut rng);
+        check(&scaled(&x, |_, j| powers[j]), y.as_slice(), 1e-6)?;
+    }
+
+    #[test]
+    fn every_coefficient_is_accurate_whatever_its_units(
+        (extra_rows, d) in (1..=3usize, 1..=5usize),
+        powers in gradings(),
+        mut rng in generators(),
+    ) {
+        let n = d + extra_rows;
+        let x = scaled(&Factors::new((n, d), d, 1e3, &mut rng).matrix(), |_, j| powers[j]);
+        let y = &x * gaussian_vector(d, &mut rng);
+        let in_common_units = |theta: &[f64]| -> Vec<f64> {
+            theta.iter().zip(&powers).map(|(&value, &power)| times_two_to(value, power)).collect()
+        };
+        let expected = in_common_units(&exact::solve(&x, y.as_slice()).theta);
+        for solver in TOTAL {
+            let found = in_common_units(solver.solve(&x, y.as_slice())?.theta.as_slice());
+            prop_assert!(relative_error(&found, &expected) < 1e-14, "{solver:?}");
+        }
+    }
+
+    #[test]
+    fn magnitudes_from_subnormal_to_the_largest(
+        x in low_rank_integers(),
+        // The integers are below 2¹², so these reach both ends of the range exactly.
+        (x_power, y_power) in select(&[(-1074, -1060), (-1074, -200), (1012, 1012), (1012, 200), (0, -900), (0, 990)]),
+        labels in vec(-4095..=4095i32, 6),
+    ) {
+        let y: Vec<f64> = labels.iter().map(|&label| times_two_to(label.into(), y_power)).collect();
+        check(&scaled(&x, |_, _| x_power), &y[..x.nrows()], 1e-9)?;
+    }
+
+    #[test]
+    fn nearly_repeated_rows_stay_distinct(d in 2..=6usize, bits in 10..=40, mut rng in generators()) {
+        let rows = Factors::new((2, d), 2, 1.0, &mut rng).matrix();
+        let x = dmatrix![1.0, 0.0; 1.0, 0.5f64.powi(bits); -1.0, 0.0] * rows;
+        check(&x, gaussian_vector(3, &mut rng).as_slice(), 1e-11)?;
+    }
+
+    #[test]
+    fn only_the_default_merges_rows(
+        d in 4..=9usize,
+        mut draws in vec((0..4usize, select(&[1.0, -1.0, 0.0])), 0..=12),
+        mut rng in generators(),
+    ) {
+        draws.extend([(0, 1.0), (0, -1.0)]);
+        // A tall matrix of full column rank needs no merging, so stay below that rank.
+        let support = Factors::new((4, d + 1), 4, 10.0, &mut rng).matrix();
+        let x = DMatrix::from_fn(draws.len(), d + 1, |i, j| draws[i].1 * support[(draws[i].0, j)]);
+        let y = gaussian_vector(draws.len(), &mut rng);
+        check(&x, y.as_slice(), 1e-12)?;
+        for (solver, route) in TOTAL.into_iter().zip([Route::MergedCholesky, Route::Cod, Route::Svd]) {
+            prop_assert_eq!(solver.solve(&x, y.as_slice())?.route, route);
+        }
+    }
+
+    /// The residual is orthogonal to every polynomial of the degree, so the coefficients are known.
+    #[test]
+    fn a_polynomial_fit_survives_a_huge_residual(
+        coefficients in vec(1..100i32, 4..=8),
+        n in select(&[21usize, 60]),
+        loudness in 0..=7u32,
+    ) {
+        let d = coefficients.len();
+        let expected: Vec<f64> = coefficients.into_iter().map(f64::from).collect();
+        let x = DMatrix::from_fn(n, d, |i, j| (i as i64).pow(j as u32) as f64);
+        let mut y = &x * nalgebra::DVector::from_row_slice(&expected);
+        let mut difference = 10i64.pow(loudness);
+        for k in 0..=d {
+            y[k] += difference as f64;
+            difference = -difference * (d - k) as i64 / (k + 1) as i64;
+        }
+        let found = least_norm(&x, y.as_slice())?.theta;
+        prop_assert!(relative_error(found.as_slice(), &expected) < 1e-13, "{found}");
+    }
+
+    #[test]
+    fn timestamps_beside_an_intercept_and_its_dummies(
+        start in 1_000_000_000..2_000_000_000i64,
+        unit in select(&[1, 1_000, 1_000_000_000]),
+        n in 6..=40usize,
+        mut rng in generators(),
+    ) {
+        let entry = |i: usize, j| [1, i as i64 % 2, 1 - i as i64 % 2, (start + 60 * i as i64) * unit][j];
+        let x = DMatrix::from_fn(n, 4, |i, j| entry(i, j) as f64);
+        check(&x, gaussian_vector(n, &mut rng).as_slice(), 1e-12)?;
+    }
+}
+
+#[test]
+fn a_tiny_label_is_not_lost_beside_a_huge_one() {
+    for (large, small) in [(f64::MAX, 5e-324), (1e300, 1e-300), (1e18, 0.3)] {
+        let tall = dmatrix![large, 0.0; 0.0, small; 0.0, 0.0];
+        for x in [tall.transpose(), tall.rows(0, 2).into(), tall] {
+            for solver in TOTAL {
+                let theta = solver.solve(&x, &[large, small, 0.0][..x.nrows()]).unwrap().theta;
+                assert!(relative_error(&theta.as_slice()[..2], &[1.0; 2]) < 1e-15, "{x}{theta}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_negligible_column_of_a_wide_matrix_adds_no_rank() {
+    let x = dmatrix![3.0, 4.0, 1e-18; 6.0, 8.0, -1e-18];
+    for solver in TOTAL {
+        let solution = solver.solve(&x, &[25.0, 0.0]).unwrap();
+        assert_eq!(solution.rank, Some(1));
+        assert!(relative_error(solution.theta.as_slice(), &[0.6, 0.8, 0.0]) < 1e-14);
+    }
+}
+
+/// No pivot of Kahan's matrix is small, yet its last singular value is below 10⁻²⁰.
+#[test]
+fn a_singular_value_that_pivoting_hides_is_still_found() {
+    let (order, cosine) = (200, 0.285f64);
+    let kahan = DMatrix::from_fn(order + 1, order, |i, j| {
+        let entry = if i == j { 1.0 } else { -cosine * f64::from(i < j) };
+        // The last factor breaks ties in favour of not pivoting.
+        entry * (1.0 - cosine * cosine).sqrt().powi(i as i32) * (1.5 - 1e-9 * j as f64)
+    });
+    let y = kahan.column_sum();
+    for solver in TOTAL {
+        let solution = solver.solve(&kahan, y.as_slice()).unwrap();
+        assert_eq!(solution.rank, Some(order - 1), "{solver:?}");
+        assert!((&kahan * &solution.theta - &y).norm() < 1e-12 * y.norm(), "{solver:?}");
+        // The vector of ones solves the system, so the shortest solution is no longer.
+        assert!(solution.theta.norm_squared() < order as f64, "{solver:?}");
+    }
+    assert!(Solver::Qr.solve(&kahan, y.as_slice()).unwrap_err().is_outside_domain());
+}

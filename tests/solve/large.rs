@@ -1,0 +1,106 @@
+//! Sizes at which the kernels are blocked and threaded, and the route that the default takes.
+
+use leastnorm::solve::{Route, Solver, least_norm};
+use nalgebra::DMatrix;
+use proptest::prelude::*;
+use rand::RngExt;
+
+use crate::matrices::{Factors, gaussian, gaussian_vector};
+use crate::{config, generators, in_both_orders, relative_error};
+
+fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(work)
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 1, max_shrink_iters: 0, ..config() })]
+
+    #[test]
+    fn each_route_is_right_on_three_threads(
+        (short, long) in (100..=120usize, 2_700..=3_000usize),
+        mut rng in generators(),
+    ) {
+        for (rank, condition, route) in [
+            (short, 3.0, Route::Cholesky),
+            (short, 1e4, Route::Cholesky),
+            (short, 1e9, Route::Qr),
+            (short / 2, 10.0, Route::PivotedCholesky),
+            (short / 2, 1e7, Route::Cod),
+        ] {
+            let wide = Factors::new((short, long), rank, condition, &mut rng);
+            let tall = Factors { u: wide.v.clone(), sigma: wide.sigma.clone(), v: wide.u.clone() };
+            for factors in [wide, tall] {
+                let (x, y) = (factors.matrix(), &factors.u * gaussian_vector(rank, &mut rng));
+                let expected = factors.solution(&y);
+                for result in on_threads(3, || in_both_orders(Solver::Auto, &x, y.as_slice())) {
+                    let found = result?;
+                    prop_assert_eq!((found.route, found.rank), (route, Some(rank)));
+                    // The factors give the answer for X before it was rounded.
+                    let error = relative_error(found.theta.as_slice(), expected.as_slice());
+                    prop_assert!(error < 1e-13 * condition, "{route}: {error}");
+                }
+            }
+        }
+    }
+
+    /// Small integers make y = Xθ exact, so that threaded refinement can be held to rounding.
+    #[test]
+    fn threaded_refinement_is_exact(n in 20_000..30_000usize, mut rng in generators()) {
+        let mut x = gaussian(n, 9, &mut rng).map(|entry| (8.0 * entry).round());
+        x.column_mut(0).fill(1.0);
+        x.column_mut(1).add_scalar_mut(1e9);
+        let theta = gaussian_vector(9, &mut rng).map(|entry| (100.0 * entry).round());
+        // Each row comes twice, with opposite residuals.
+        let twice = DMatrix::from_fn(2 * n, 9, |i, j| x[(i % n, j)]);
+        let y = (&twice * &theta).map_with_location(|i, _, fit| fit + if i < n { 1e6 } else { -1e6 });
+        for result in on_threads(3, || in_both_orders(Solver::Auto, &twice, y.as_slice())) {
+            prop_assert!(relative_error(result?.theta.as_slice(), theta.as_slice()) < 1e-10);
+        }
+    }
+
+    #[test]
+    fn orders_beyond_one_block(short in 520..=540usize, mut rng in generators()) {
+        // Orthogonal factors of this size take too long to make. These rows are far from dependent.
+        let x = gaussian(short, 2 * short, &mut rng);
+        let theta = x.tr_mul(&gaussian_vector(short, &mut rng));
+        for solver in [Solver::Auto, Solver::Cod] {
+            let found = on_threads(3, || solver.solve(&x, (&x * &theta).as_slice()))?;
+            prop_assert!(relative_error(found.theta.as_slice(), theta.as_slice()) < 1e-12);
+        }
+    }
+
+    #[test]
+    fn the_papers_designs_take_the_fast_route(n in 40..=60usize, mut rng in generators()) {
+        let d = n * n;
+        let mut support = gaussian(2 * n, d, &mut rng) / d as f64;
+        support.column_mut(0).scale_mut(d as f64 / 9.0);
+        let distinct: Vec<usize> = (0..n).collect();
+        let draws = (0..n + n / 3).map(|_| rng.random_range(0..2 * n)).chain([0, 0]).collect();
+        for (rows, route) in [(distinct, Route::Cholesky), (draws, Route::MergedCholesky)] {
+            let (x, y) = (support.select_rows(&rows), gaussian_vector(rows.len(), &mut rng));
+            let (fast, careful) = (least_norm(&x, y.as_slice())?, Solver::Svd.solve(&x, y.as_slice())?);
+            prop_assert_eq!((fast.route, fast.rank), (route, careful.rank));
+            prop_assert!((fast.theta - &careful.theta).norm() < 1e-12 * careful.theta.norm());
+        }
+    }
+
+    #[test]
+    fn the_svd_converges_on_one_hot_designs(mut rng in generators()) {
+        for _ in 0..12 {
+            let hot: Vec<usize> = (0..140).map(|_| rng.random_range(0..160)).collect();
+            let x = DMatrix::from_fn(140, 160, |i, j| f64::from(j == 0 || j == hot[i]));
+            let y = gaussian_vector(140, &mut rng);
+            let (svd, merged) = (Solver::Svd.solve(&x, y.as_slice())?, least_norm(&x, y.as_slice())?);
+            prop_assert!(relative_error(svd.theta.as_slice(), merged.theta.as_slice()) < 1e-10);
+        }
+    }
+
+    #[test]
+    fn serial_bits_do_not_depend_on_the_pool(mut rng in generators()) {
+        let (x, y) = (gaussian(70, 4_000, &mut rng), gaussian_vector(70, &mut rng));
+        for solver in Solver::ALL {
+            let [one, three] = [1, 3].map(|threads| on_threads(threads, || solver.solve_serial(&x, y.as_slice())));
+            prop_assert!(one? == three?, "{solver:?}");
+        }
+    }
+}
