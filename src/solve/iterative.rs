@@ -10,10 +10,10 @@ use super::sweep::plain_sweep;
 use super::{Design, Route, Solution, SolveError};
 
 /// The most iterations that LSQR takes.
-pub const LSQR_LIMIT: usize = 2_000;
+const LSQR_LIMIT: usize = 2_000;
 
 /// The most steps that gradient descent takes.
-pub const DESCENT_LIMIT: usize = 10_000;
+const DESCENT_LIMIT: usize = 10_000;
 
 /// LSQR declines once its estimate of ‖X‖‖X⁺‖ exceeds this.
 const CONDITION_LIMIT: f64 = 1e7;
@@ -77,9 +77,8 @@ impl Operator<'_> {
     }
 
     /// Whether θ solves Xθ = y, or the least-squares problem, for data within rounding of these.
-    fn converged(&self, residual: f64, gradient: f64, theta: &[f64]) -> bool {
-        residual <= TOLERANCE * self.norm * norm(theta)
-            || gradient <= TOLERANCE * self.norm * residual
+    fn converged(&self, residual: f64, gradient: f64, theta: f64) -> bool {
+        residual <= TOLERANCE * self.norm * theta || gradient <= TOLERANCE * self.norm * residual
     }
 }
 
@@ -109,7 +108,7 @@ fn bidiagonalise(x: &Operator, y: &[f64]) -> Result<(Vec<f64>, usize), SolveErro
     let mut alpha = normalise(&mut v);
     let (mut rho_bar, mut direction, mut inverse_squares) = (alpha, v.clone(), 0.0);
     for iteration in 0..LSQR_LIMIT {
-        if x.converged(phi_bar, phi_bar * rho_bar.abs(), &theta) {
+        if x.converged(phi_bar, phi_bar * rho_bar.abs(), norm(&theta)) {
             return Ok((theta, iteration));
         }
         rescale(&mut u, -alpha);
@@ -136,19 +135,31 @@ fn bidiagonalise(x: &Operator, y: &[f64]) -> Result<(Vec<f64>, usize), SolveErro
 /// Gradient descent on ‖Xθ − y‖², with exact line search.
 fn descend(x: &Operator, y: &[f64]) -> Result<(Vec<f64>, usize), SolveError> {
     let mut theta = vec![0.0; x.x.columns];
-    let (mut residual, mut image, mut downhill) = (y.to_vec(), y.to_vec(), theta.clone());
-    for iteration in 0..DESCENT_LIMIT {
-        downhill.fill(0.0);
-        x.add_transposed_image(&residual, &mut downhill);
-        let slope = norm(&downhill);
-        if x.converged(norm(&residual), slope, &theta) {
-            return Ok((theta, iteration));
+    let (mut image, mut downhill, mut steps) = (y.to_vec(), theta.clone(), 0);
+    // Thousands of updates make the residual drift, so a second leg starts from a fresh one.
+    for _ in 0..2 {
+        let mut residual: Vec<f64> = y.iter().map(|label| -label).collect();
+        x.add_image(&theta, &mut residual);
+        rescale(&mut residual, -1.0);
+        let (start, mut leg) = (norm(&theta), vec![0.0; theta.len()]);
+        loop {
+            downhill.fill(0.0);
+            x.add_transposed_image(&residual, &mut downhill);
+            let slope = norm(&downhill);
+            if x.converged(norm(&residual), slope, start.max(norm(&leg))) {
+                break;
+            }
+            if steps == DESCENT_LIMIT {
+                return Err(SolveError::IterationLimit { limit: DESCENT_LIMIT });
+            }
+            image.fill(0.0);
+            x.add_image(&downhill, &mut image);
+            let step = (slope / norm(&image)).powi(2);
+            add_multiple(step, &downhill, &mut leg);
+            add_multiple(-step, &image, &mut residual);
+            steps += 1;
         }
-        image.fill(0.0);
-        x.add_image(&downhill, &mut image);
-        let step = (slope / norm(&image)).powi(2);
-        add_multiple(step, &downhill, &mut theta);
-        add_multiple(-step, &image, &mut residual);
+        add_multiple(1.0, &leg, &mut theta);
     }
-    Err(SolveError::IterationLimit { limit: DESCENT_LIMIT })
+    Ok((theta, steps))
 }

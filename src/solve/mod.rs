@@ -94,7 +94,7 @@ pub enum Solver {
     /// 10⁶ on the non-zero singular values, and rows and columns of comparable size.
     Lsqr,
     /// Gradient descent from zero, for at most 10,000 steps. Takes any rank, but needs a condition
-    /// number below about 25 on the non-zero singular values.
+    /// number below about 20 on the non-zero singular values.
     GradientDescent,
     /// nalgebra's QR, as a baseline. Needs full rank and a condition number below about 10⁵.
     Nalgebra,

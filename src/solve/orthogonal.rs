@@ -47,39 +47,53 @@ fn solve_with_cutoff(
     cutoff: f64,
     par: Par,
 ) -> Result<Solution, SolveError> {
-    let analyse = |scaling| Analysis::new(x, scaling, reveal, cutoff, par);
-    let tall = x.rows > x.columns;
-    let mut best = analyse(if tall { Scaling::Columns } else { Scaling::Rows })?;
-    let deficient = |analysis: &Analysis| !analysis.basis.dependent.is_empty();
-    let keep_better = |best: &mut Analysis, scaling| {
-        let Ok(other) = analyse(scaling) else { return };
-        let (new, old) = (&other.basis, &best.basis);
-        // Scaling rows costs a rounding of y, so it needs a reason.
-        let needed =
-            other.row_exponents.as_deref().is_none_or(|rows| scale::spread(rows) > STEEP_GRADING);
-        if (new.kept.len(), needed && 16.0 * new.least >= old.least) > (old.kept.len(), false) {
-            *best = other;
-        }
-    };
-    // Where the non-zero columns outnumber the rows, a negligible column stays negligible.
-    if !tall && deficient(&best) && scale::peak_exponents(x).iter().flatten().count() <= x.rows {
-        if scale::grading(x) > NOTICEABLE_GRADING {
-            keep_better(&mut best, Scaling::Columns);
-        }
-        if deficient(&best) && scale::grading(x).min(scale::grading(x.transpose())) > STEEP_GRADING
-        {
-            keep_better(&mut best, Scaling::Both);
-        }
-    }
-    // A heavy row can pass for a heavy column, so very unequal columns are suspect too.
-    let suspect = deficient(&best) || scale::spread(&best.scaled.exponents) > 3 * STEEP_GRADING;
-    if tall && suspect && scale::grading(x.transpose()) > STEEP_GRADING {
-        keep_better(&mut best, Scaling::Both);
-    }
+    let best = best_analysis(x, |scaling| Analysis::new(x, scaling, reveal, cutoff, par))?;
     match best.scaling {
         Scaling::Rows => best.interpolate(y),
         Scaling::Columns | Scaling::Both => best.regress(y),
     }
+}
+
+/// Scales the short side of X. If the result may be an artefact of grading on the other side, it
+/// tries other scalings and keeps the one that shows the highest rank.
+fn best_analysis(
+    x: Design,
+    analyse: impl Fn(Scaling) -> Result<Analysis, SolveError>,
+) -> Result<Analysis, SolveError> {
+    // At equal rank, the new least singular value must be `gain` times the old.
+    let better = |best: Analysis, scaling, gain: f64| {
+        let wins = |other: &Analysis| {
+            // Scaling rows costs a rounding of y, so it needs a reason.
+            let steep = |rows: &[i32]| scale::spread(rows) > STEEP_GRADING;
+            let gains = other.row_exponents.as_deref().is_none_or(steep)
+                && other.basis.least >= gain * best.basis.least;
+            (other.basis.kept.len(), gains) > (best.basis.kept.len(), false)
+        };
+        analyse(scaling).ok().filter(wins).unwrap_or(best)
+    };
+    let (not_worse, far_better) = (1.0 / 16.0, 1e4);
+    let steep_rows = || scale::grading(x.transpose()) > STEEP_GRADING;
+
+    if x.rows > x.columns {
+        let best = analyse(Scaling::Columns)?;
+        // A heavy row can pass for a heavy column.
+        let unequal = scale::spread(&best.scaled.exponents) > 3 * STEEP_GRADING;
+        let suspect = best.is_deficient() || unequal;
+        let gain = if suspect { not_worse } else { far_better };
+        let retry = (suspect || best.basis.least < 1e-9) && steep_rows();
+        return Ok(if retry { better(best, Scaling::Both, gain) } else { best });
+    }
+    let mut best = analyse(Scaling::Rows)?;
+    // Where the non-zero columns outnumber the rows, a negligible column stays negligible.
+    if best.is_deficient() && scale::peak_exponents(x).iter().flatten().count() <= x.rows {
+        if scale::grading(x) > NOTICEABLE_GRADING {
+            best = better(best, Scaling::Columns, not_worse);
+        }
+        if best.is_deficient() && scale::grading(x) > STEEP_GRADING && steep_rows() {
+            best = better(best, Scaling::Both, not_worse);
+        }
+    }
+    Ok(best)
 }
 
 /// Which lines of X are equilibrated.
@@ -129,6 +143,10 @@ impl Analysis {
         };
         let basis = basis.ok_or(SolveError::IllConditioned)?;
         Ok(Self { scaling, scaled, row_exponents, basis, par })
+    }
+
+    fn is_deficient(&self) -> bool {
+        !self.basis.dependent.is_empty()
     }
 
     fn interpolate(&self, y: &[f64]) -> Result<Solution, SolveError> {

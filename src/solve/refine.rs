@@ -70,7 +70,7 @@ impl Factored<'_> {
     /// Refines with double-double residuals until every coefficient is settled, or progress stops.
     ///
     /// `reach(i)` bounds the change in `u[kept[i]]` per unit change of Au. Coefficients below `negligible`
-    /// times the data may stay unsettled. Returns `None` if refinement does not converge.
+    /// times the fit may stay unsettled. Returns `None` if refinement does not converge.
     pub fn solve_precisely(
         self,
         goal: Goal,
@@ -85,11 +85,11 @@ impl Factored<'_> {
         let mut s = vec![0.0; a.rows];
 
         goal.start(&mut s, g);
-        let mut size = norm(&s);
+        let labels = norm(&s);
         if let Goal::LeastSquares(_) = goal {
             plain_sweep(a, &[], &mut s, g, par);
         }
-        size = size.max(self.step(g, packed));
+        let size = self.step(g, packed);
         u.copy_from_slice(g);
         let mut previous = f64::INFINITY;
         loop {
@@ -112,7 +112,7 @@ impl Factored<'_> {
                 }
                 Goal::LeastNorm(_) => s.iter().all(|&entry| entry == 0.0 || settled(entry, error)),
             };
-            let converged = error <= 8.0 * EPSILON * size;
+            let converged = error <= 8.0 * EPSILON * size.max(labels);
             let progressing = error < 0.75 * previous;
             if !progressing || all_settled || error <= EPSILON * negligible * size {
                 return (all_settled || converged).then(|| match goal {

@@ -62,12 +62,13 @@ proptest! {
                 let theta = solution.theta * scale;
                 let residual = &y - &x * &theta;
                 let size = x.norm() * theta.norm() + y.norm();
-                // Rounding X turns its row space by ε times the condition number.
-                let outside = (&theta - &factors.v * factors.v.tr_mul(&theta)).norm() / condition;
+                let outside = (&theta - &factors.v * factors.v.tr_mul(&theta)).norm();
+                // Rounding X can move θ by ε times this (Wedin's bound).
+                let play = condition * (theta.norm() + condition * residual.norm());
                 let ratios = [
                     ("residual", if consistent { residual.norm() / size } else { 0.0 }),
                     ("optimality", x.tr_mul(&residual).norm() / (x.norm() * size)),
-                    ("row space", outside / theta.norm()),
+                    ("row space", outside / play),
                 ];
                 for (name, value) in ratios {
                     let ratio = value / unit;

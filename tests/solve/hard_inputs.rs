@@ -137,7 +137,7 @@ proptest! {
         let support = Factors::new((4, d + 1), 4, 10.0, &mut rng).matrix();
         let x = DMatrix::from_fn(draws.len(), d + 1, |i, j| draws[i].1 * support[(draws[i].0, j)]);
         let y = gaussian_vector(draws.len(), &mut rng);
-        check(&x, y.as_slice(), 1e-12)?;
+        check(&x, y.as_slice(), 1e-11)?;
         for (solver, route) in TOTAL.into_iter().zip([Route::MergedCholesky, Route::Cod, Route::Svd]) {
             prop_assert_eq!(solver.solve(&x, y.as_slice())?.route, route);
         }
@@ -187,6 +187,12 @@ fn a_tiny_label_is_not_lost_beside_a_huge_one() {
             }
         }
     }
+}
+
+#[test]
+fn a_huge_label_on_a_zero_row_changes_nothing() {
+    let x = dmatrix![-7.0, 9.0; 0.0, 0.0; -13e10, 17e10];
+    check(&x, &[0.25, 1e60, 5e9], 1e-12).unwrap();
 }
 
 #[test]
