@@ -1,7 +1,7 @@
 //! The harness holds a check to its contract. `Probe<N>` is a claim that breaks it in way N.
 
 use leastnorm::harness::*;
-use leastnorm::stats::Side;
+use leastnorm::stats::{ErrorRates, Side, frequency_draws};
 use proptest::prelude::*;
 use rand::RngExt;
 
@@ -41,6 +41,8 @@ impl<const FAULT: u8> Claim for Probe<FAULT> {
         assert!(FAULT != PANICKING);
         let count = UNIFORM.draws() - u64::from(FAULT == UNDERPOWERED);
         let draws = checker.replicate(count, |rng| Ok(rng.random::<f64>().powi(power)))?;
+        let again = checker.replicate(1, |rng| Ok(rng.random::<f64>().powi(power)))?;
+        checker.reached(again[0] != draws[0], "a stream of its own for each step")?;
         checker.assume(FAULT != FILTERED_LATE)?;
         match FAULT {
             LEFT_OUT => return Ok(()),
@@ -102,6 +104,13 @@ fn a_breach_of_the_contract_is_an_error_and_catches_no_twin() {
     ];
     assert!(outcomes.iter().all(|it| it.verdict == Verdict::Error && !it.twins[0].caught));
     crate::snapshot("harness_errors", outcomes.map(|outcome| outcome.finding).join("\n"));
+}
+
+#[test]
+fn a_family_of_probabilities_shares_one_decision() {
+    let rates = ErrorRates { false_alarm: DECISION_RISK / 1e3, miss: DECISION_RISK / 1e3 };
+    let planned = Comparison::probability("a family", Side::Above, 0.1).draws_at(0.5, 1000);
+    assert_eq!(planned, frequency_draws(Side::Above, 0.5, 0.1, rates));
 }
 
 #[test]

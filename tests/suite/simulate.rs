@@ -141,6 +141,9 @@ fn the_literal_engine_refuses_what_it_cannot_do_and_the_reduced_one_does_it() {
     for model in [large, steep, few_points] {
         assert_eq!(Simulator::new(&model, Law::Q).unwrap().design_bytes(), 0.0);
     }
+    // Here the mean number of distinct points is covered, but one draw in six would not be.
+    let snug = Parameters { dim: Some(1_000_700), ..Parameters::default() }.at(1_000_000).unwrap();
+    assert!(matches!(Simulator::new(&snug, Law::Q), Err(SimulateError::TooLarge { .. })));
     let narrow = Parameters { dim: Some(10), ..Parameters::default() }.at(MAX_N).unwrap();
     assert!(matches!(Simulator::new(&narrow, Law::P), Err(SimulateError::TooLarge { .. })));
 }
