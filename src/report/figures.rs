@@ -51,7 +51,7 @@ pub fn given_label(index: usize) -> String {
 }
 
 pub fn draw(named: &[Audited], given: &[Audited], seed: Seed) -> anyhow::Result<[Figure; 4]> {
-    let labels = named.iter().filter_map(|it| Some(it.named?.name.to_owned()));
+    let labels = named.iter().filter_map(|it| Some(format!("{} bound", it.named?.name)));
     let labels = labels.chain((0..given.len()).map(given_label));
     let bounds: Vec<_> = (named.iter().chain(given).zip(labels).zip(BOUND_PENS.iter().cycle()))
         .map(|((audited, label), &pen)| Drawn(audited, label, pen))
@@ -91,7 +91,7 @@ fn risks(bounds: &[Drawn], seed: Seed) -> anyhow::Result<Figure> {
     }
     chart.lines.extend(predictions);
     // On P_n the switch is the tight bound, and would only hide it.
-    let distinct = bounds.iter().filter(|bound| bound.1 != "switch");
+    let distinct = bounds.iter().filter(|bound| bound.1 != "switch bound");
     chart.lines.extend(distinct.map(|bound| bound.by_rung(|rung| rung.looseness.median_bound)));
     Ok(Figure {
         title: "The interpolant is benign on P_n and bad on Q_n",

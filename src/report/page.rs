@@ -56,11 +56,11 @@ fn bounds(named: &[Audited], given: &[Audited]) -> Table {
         let loose = if audit.loose { "yes" } else { "no" }.into();
         vec![
             label,
-            formula.clone(),
             q,
             mixture,
             loose,
             rounded(audit.antimonotonic_ratio),
+            formula.clone(),
             standing,
         ]
     };
@@ -70,7 +70,7 @@ fn bounds(named: &[Audited], given: &[Audited]) -> Table {
     let given =
         given.iter().enumerate().map(|(index, it)| row(given_label(index), "yours".into(), it));
     let header =
-        ["name", "ε", "on Q_n, any c", "on the mixture", "loose", "worst rise", "standing"];
+        ["name", "on Q_n, any c", "on the mixture", "loose", "worst rise", "ε", "standing"];
     Table::new(&header, named.chain(given))
 }
 
