@@ -18,6 +18,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import geometric_mean
+from typing import Any
 
 # OpenBLAS reads these when it is loaded, and they can force a slower kernel on it.
 os.environ.pop("OPENBLAS_CORETYPE", None)
@@ -29,12 +30,23 @@ from numpy.typing import NDArray
 from scipy.linalg import lapack
 from threadpoolctl import threadpool_info, threadpool_limits
 
-Array = NDArray[np.float64]
+Array = NDArray[np.floating[Any]]
 # Copies the input that a routine overwrites, and returns the call to time.
 Prepare = Callable[[], Callable[[], Array]]
 
-# The word "paper" stands for n × n² designs with one dominant column, and "repeats" for
-# 1.386 n draws with replacement from 2n such rows.
+HARD_SHAPES = [
+    (8, 64),
+    (64, 8),
+    (32, 256),
+    (200, 200),
+    (100, 10_000),
+    (10_000, 100),
+    (1_000, 1_000),
+    (1_000, 2_000),
+    (2_000, 20_000),
+]
+# "paper" is n × n² with one dominant column, and "repeats" is 1.386 n draws with
+# replacement from 2n such rows. "ill" has condition 1e10, and "low-rank" half rank.
 SHAPES = {
     "wide": [
         (8, 64),
@@ -49,25 +61,8 @@ SHAPES = {
     "paper": [(8, 64), (32, 1_024), (100, 10_000), (256, 65_536)],
     "repeats": [(11, 64), (44, 1_024), (139, 10_000)],
     "square": [(32, 32), (64, 64), (200, 200), (1_000, 1_000), (1_000, 1_100)],
-    "ill": [
-        (8, 64),
-        (64, 8),
-        (32, 256),
-        (200, 200),
-        (100, 10_000),
-        (10_000, 100),
-        (1_000, 2_000),
-    ],
-    "low-rank": [
-        (8, 64),
-        (64, 8),
-        (32, 256),
-        (200, 200),
-        (100, 10_000),
-        (10_000, 100),
-        (1_000, 1_000),
-        (1_000, 2_000),
-    ],
+    "ill": HARD_SHAPES,
+    "low-rank": HARD_SHAPES,
 }
 WELL_CONDITIONED = ("wide", "tall", "paper", "repeats")
 DRIVERS = ("dgels", "dgelsy", "dgelsd")

@@ -7,7 +7,7 @@ use faer::linalg::cholesky::llt::factor::{cholesky_in_place, cholesky_in_place_s
 use faer::linalg::matmul::triangular::{BlockStructure, matmul};
 use faer::{Accum, MatMut, MatRef, Par};
 
-use super::kernel::{Lines, add_dots, add_lines, with_simd};
+use super::kernel::{Lines, PartsMut, add_dots, add_lines, with_simd};
 use super::{Design, SolveError, threads};
 
 /// Magnitudes for which nothing on the Gram routes can overflow, or underflow enough to matter.
@@ -118,7 +118,8 @@ impl Gram {
             let mut weights = [0.0; PANEL];
             (0..pending).for_each(|j| weights[j] = -panel[j * size + pivot]);
             let lines = Lines { entries: panel, count: pending, length: size, stride: size };
-            with_simd!(simd => add_lines::<_, false>(simd, lines, [&weights, &[]], [column, &mut []]));
+            let sums: PartsMut = [&mut *column, &mut []];
+            with_simd!(simd => add_lines::<_, false>(simd, lines, [&weights, &[]], sums));
             let scale = column[pivot].sqrt().recip();
             for (entry, left) in column.iter_mut().zip(&mut left) {
                 *entry *= scale;

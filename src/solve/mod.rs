@@ -85,8 +85,8 @@ pub enum Solver {
     Cholesky,
     /// Householder QR, with refinement. Needs full rank.
     Qr,
-    /// Any finite input. A complete orthogonal decomposition, from QR with column pivoting. Never
-    /// merges rows.
+    /// Any finite input. QR with column pivoting, completed by an orthogonal projection on the row
+    /// space that it reveals. Never merges rows.
     Cod,
     /// Any finite input. QR, then faer's SVD of the triangle. Never merges rows.
     Svd,

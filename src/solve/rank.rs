@@ -13,7 +13,7 @@ use super::{Route, threads};
 
 /// The rank cutoff for an n × d matrix, relative to its largest singular value.
 ///
-/// The floor matters for tiny matrices, where a factorisation's own rounding can reach 3ε.
+/// The floor keeps the cutoff well above a factorisation's own rounding in tiny matrices.
 pub fn relative_cutoff(n: usize, d: usize) -> f64 {
     n.max(d).max(8) as f64 * f64::EPSILON
 }

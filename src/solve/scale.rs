@@ -85,9 +85,9 @@ fn peaks_after_shifts(a: MatRef<f64>, shifts: &[i32]) -> Vec<i32> {
     or_any(&peaks)
 }
 
-fn shifted_exponents<T: Copy>(row: RowRef<f64>, shifts: &[T]) -> impl Iterator<Item = T>
+fn shifted_exponents<T>(row: RowRef<f64>, shifts: &[T]) -> impl Iterator<Item = T>
 where
-    T: From<i32> + std::ops::Sub<Output = T>,
+    T: Copy + From<i32> + std::ops::Sub<Output = T>,
 {
     row.iter().zip(shifts).filter_map(|(&entry, &shift)| Some(T::from(exponent(entry)?) - shift))
 }

@@ -42,7 +42,7 @@ proptest! {
     fn no_finite_input_is_declined_by_the_total_variants(
         (n, d) in (0..=5usize, 0..=5usize),
         entries in proptest::collection::vec(
-            prop_oneof![any::<f64>(), select(&[0.0, 1.0, -1.0, f64::MAX, f64::MIN_POSITIVE, 5e-324])],
+            prop_oneof![any::<f64>(), select(&[0.0, 1.0, -1.0, f64::MAX, 1e-308, 5e-324])],
             30,
         ),
     ) {

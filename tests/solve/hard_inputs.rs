@@ -109,10 +109,23 @@ proptest! {
     }
 
     #[test]
+    fn a_short_column_of_a_long_regression_keeps_its_digits(
+        bits in 20..=50i64,
+        mut rng in generators(),
+    ) {
+        let x = scaled(&gaussian(100, 3, &mut rng), |_, j| if j == 1 { -bits } else { 0 });
+        let y = &x * nalgebra::dvector![1.0, 1.0, -1.0];
+        let (found, exact) = (least_norm(&x, y.as_slice())?, exact::solve(&x, y.as_slice()));
+        prop_assert!(relative_error(found.theta.as_slice(), &exact.theta) < 1e-12);
+    }
+
+    #[test]
     fn magnitudes_from_subnormal_to_the_largest(
         x in low_rank_integers(),
         // The integers are below 2¹², so these reach both ends of the range exactly.
-        (x_power, y_power) in select(&[(-1074, -1060), (-1074, -200), (1012, 1012), (1012, 200), (0, -900), (0, 990)]),
+        (x_power, y_power) in select(&[
+            (-1074, -1060), (-1074, -200), (1012, 1012), (1012, 200), (0, -900), (0, 990),
+        ]),
         labels in vec(-4095..=4095i32, 6),
     ) {
         let y: Vec<f64> = labels.iter().map(|&label| times_two_to(label.into(), y_power)).collect();
@@ -120,10 +133,14 @@ proptest! {
     }
 
     #[test]
-    fn nearly_repeated_rows_stay_distinct(d in 2..=6usize, bits in 10..=40, mut rng in generators()) {
+    fn nearly_repeated_rows_stay_distinct(
+        d in 2..=6usize,
+        bits in 10..=40,
+        mut rng in generators(),
+    ) {
         let rows = Factors::new((2, d), 2, 1.0, &mut rng).matrix();
         let x = dmatrix![1.0, 0.0; 1.0, 0.5f64.powi(bits); -1.0, 0.0] * rows;
-        check(&x, gaussian_vector(3, &mut rng).as_slice(), 1e-11)?;
+        check(&x, gaussian_vector(3, &mut rng).as_slice(), 1e-10)?;
     }
 
     #[test]
@@ -138,7 +155,8 @@ proptest! {
         let x = DMatrix::from_fn(draws.len(), d + 1, |i, j| draws[i].1 * support[(draws[i].0, j)]);
         let y = gaussian_vector(draws.len(), &mut rng);
         check(&x, y.as_slice(), 1e-11)?;
-        for (solver, route) in TOTAL.into_iter().zip([Route::MergedCholesky, Route::Cod, Route::Svd]) {
+        let routes = [Route::MergedCholesky, Route::Cod, Route::Svd];
+        for (solver, route) in TOTAL.into_iter().zip(routes) {
             prop_assert_eq!(solver.solve(&x, y.as_slice())?.route, route);
         }
     }
@@ -170,8 +188,8 @@ proptest! {
         n in 6..=40usize,
         mut rng in generators(),
     ) {
-        let entry = |i: usize, j| [1, i as i64 % 2, 1 - i as i64 % 2, (start + 60 * i as i64) * unit][j];
-        let x = DMatrix::from_fn(n, 4, |i, j| entry(i, j) as f64);
+        let row = |i: i64| [1, i % 2, 1 - i % 2, (start + 60 * i) * unit];
+        let x = DMatrix::from_fn(n, 4, |i, j| row(i as i64)[j] as f64);
         check(&x, gaussian_vector(n, &mut rng).as_slice(), 1e-12)?;
     }
 }

@@ -43,6 +43,22 @@ proptest! {
         }
     }
 
+    /// Left uncorrected, the Gram matrix loses the condition number twice, and QR only once.
+    #[test]
+    fn the_gram_routes_are_as_accurate_as_qr(mut rng in generators()) {
+        // Each tolerance is over ten times the usual error, and well below the uncorrected one.
+        let routes = [(60, Route::Cholesky, 6e-14), (40, Route::PivotedCholesky, 4e-13)];
+        for (rank, route, tolerance) in routes {
+            let factors = Factors::new((60, 600), rank, 150.0, &mut rng);
+            let (x, y) = (factors.matrix(), gaussian_vector(60, &mut rng));
+            let fast = least_norm(&x, y.as_slice())?;
+            let careful = Solver::Cod.solve(&x, y.as_slice())?;
+            prop_assert_eq!(fast.route, route);
+            let error = (fast.theta - &careful.theta).norm() / careful.theta.norm();
+            prop_assert!(error < tolerance, "{route}: {error}");
+        }
+    }
+
     /// Small integers make y = Xθ exact, so that threaded refinement can be held to rounding.
     #[test]
     fn threaded_refinement_is_exact(n in 20_000..30_000usize, mut rng in generators()) {
@@ -52,7 +68,7 @@ proptest! {
         let theta = gaussian_vector(9, &mut rng).map(|entry| (100.0 * entry).round());
         // Each row comes twice, with opposite residuals.
         let twice = DMatrix::from_fn(2 * n, 9, |i, j| x[(i % n, j)]);
-        let y = (&twice * &theta).map_with_location(|i, _, fit| fit + if i < n { 1e6 } else { -1e6 });
+        let y = (&twice * &theta).map_with_location(|i, _, fit| fit + [1e6, -1e6][i / n]);
         for result in on_threads(3, || in_both_orders(Solver::Auto, &twice, y.as_slice())) {
             prop_assert!(relative_error(result?.theta.as_slice(), theta.as_slice()) < 1e-10);
         }
@@ -78,7 +94,8 @@ proptest! {
         let draws = (0..n + n / 3).map(|_| rng.random_range(0..2 * n)).chain([0, 0]).collect();
         for (rows, route) in [(distinct, Route::Cholesky), (draws, Route::MergedCholesky)] {
             let (x, y) = (support.select_rows(&rows), gaussian_vector(rows.len(), &mut rng));
-            let (fast, careful) = (least_norm(&x, y.as_slice())?, Solver::Svd.solve(&x, y.as_slice())?);
+            let fast = least_norm(&x, y.as_slice())?;
+            let careful = Solver::Svd.solve(&x, y.as_slice())?;
             prop_assert_eq!((fast.route, fast.rank), (route, careful.rank));
             prop_assert!((fast.theta - &careful.theta).norm() < 1e-12 * careful.theta.norm());
         }
@@ -90,7 +107,8 @@ proptest! {
             let hot: Vec<usize> = (0..140).map(|_| rng.random_range(0..160)).collect();
             let x = DMatrix::from_fn(140, 160, |i, j| f64::from(j == 0 || j == hot[i]));
             let y = gaussian_vector(140, &mut rng);
-            let (svd, merged) = (Solver::Svd.solve(&x, y.as_slice())?, least_norm(&x, y.as_slice())?);
+            let svd = Solver::Svd.solve(&x, y.as_slice())?;
+            let merged = least_norm(&x, y.as_slice())?;
             prop_assert!(relative_error(svd.theta.as_slice(), merged.theta.as_slice()) < 1e-10);
         }
     }
@@ -99,8 +117,8 @@ proptest! {
     fn serial_bits_do_not_depend_on_the_pool(mut rng in generators()) {
         let (x, y) = (gaussian(70, 4_000, &mut rng), gaussian_vector(70, &mut rng));
         for solver in Solver::ALL {
-            let [one, three] = [1, 3].map(|threads| on_threads(threads, || solver.solve_serial(&x, y.as_slice())));
-            prop_assert!(one? == three?, "{solver:?}");
+            let solve = || solver.solve_serial(&x, y.as_slice());
+            prop_assert!(on_threads(1, solve)? == on_threads(3, solve)?, "{solver:?}");
         }
     }
 }

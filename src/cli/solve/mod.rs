@@ -27,7 +27,7 @@ pub struct Arguments {
     #[arg(value_name = "Y.npy")]
     y: PathBuf,
     /// The variant to use, or `all` to compare them
-    #[arg(long, value_name = "NAME", default_value = Solver::default().name(), value_parser = names())]
+    #[arg(long, value_name = "NAME", default_value = "auto", value_parser = names())]
     solver: String,
     /// Write θ to this file and do not print it; with `--solver all`, the θ of `auto`
     #[arg(long, value_name = "THETA.npy")]
