@@ -125,13 +125,20 @@ fn factor(mut a: MatMut<f64>, mut r: MatMut<f64>, par: Par) -> Vec<f64> {
 /// Applies the reflections in the first columns of `block` to its other columns, all at once.
 fn reflect_rest(taus: &[f64], block: MatMut<f64>, par: Par) {
     let width = taus.len();
-    let par = threads::for_work(par, block.nrows() * block.ncols() * width);
-    let mut products = product(block.rb().get(.., ..width).transpose(), block.rb(), par);
-    let (mut coupling, mut weights) = products.split_at_col_mut(width);
-    taus.iter().enumerate().for_each(|(j, &tau)| coupling[(j, j)] = tau);
-    solve_lower_triangular_in_place(coupling.rb(), weights.rb_mut(), Par::Seq);
+    let par = threads::for_work(par, block.nrows() * block.ncols() * width / 2);
     let (vectors, rest) = block.split_at_col_mut(width);
-    matmul(rest, Accum::Add, vectors.rb(), weights.rb(), -1.0, par);
+    let vectors = vectors.rb();
+    let mut coupling = product(vectors.transpose(), vectors, Par::Seq);
+    taus.iter().enumerate().for_each(|(j, &tau)| coupling[(j, j)] = tau);
+    let reflect = |columns: MatMut<f64>| {
+        let mut weights = product(vectors.transpose(), columns.rb(), Par::Seq);
+        solve_lower_triangular_in_place(coupling.as_ref(), weights.as_mut(), Par::Seq);
+        matmul(columns, Accum::Add, vectors, weights, -1.0, Par::Seq);
+    };
+    match par.degree() {
+        1 => reflect(rest),
+        threads => rest.par_col_partition_mut(threads).for_each(reflect),
+    }
 }
 
 /// QR with column pivoting, stopped when no column has more than a cutoff left.

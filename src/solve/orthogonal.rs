@@ -80,7 +80,7 @@ fn best_analysis(
         let unequal = scale::spread(&best.scaled.exponents) > 3 * STEEP_GRADING;
         let suspect = best.is_deficient() || unequal;
         let gain = if suspect { not_worse } else { far_better };
-        let retry = (suspect || best.basis.least < 1e-9) && steep_rows();
+        let retry = (suspect || best.basis.least < 1e-12) && steep_rows();
         return Ok(if retry { better(best, Scaling::Both, gain) } else { best });
     }
     let mut best = analyse(Scaling::Rows)?;
