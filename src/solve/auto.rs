@@ -15,24 +15,24 @@ const FEW_ROWS: usize = 24;
 pub fn solve_from_gram(x: Design, y: &[f64], par: Par) -> Result<Solution, SolveError> {
     cholesky::check_labels(y)?;
     let (a, goal) = Goal::orient(x, y);
-    let gram = Gram::new(a, par);
-    let all_columns = || {
+    let mut gram = Gram::new(a, par);
+    let all_columns = |gram: &mut Gram| {
         let all: Vec<usize> = (0..a.columns).collect();
-        let theta = Cholesky::new(a, &all, &gram, par)?.solve(goal, par)?;
+        let theta = Cholesky::new(a, &all, gram, par)?.solve(goal, par)?;
         Ok(Solution::new(theta, Some(a.columns), Route::Cholesky))
     };
     let merged_rows = |row_gram: &Gram| {
         let Merged { kept, labels } = repeats::merge(x, y, row_gram)?;
         let solve = || {
-            let rows = Cholesky::new(x.transpose(), &kept, &row_gram.select(&kept), par)?;
+            let rows = Cholesky::new(x.transpose(), &kept, &mut row_gram.select(&kept), par)?;
             let theta = rows.solve(Goal::LeastNorm(&labels), par)?;
             Ok(Solution::new(theta, Some(kept.len()), Route::MergedCholesky))
         };
         (1..=x.columns).contains(&kept.len()).then(solve)
     };
     let independent = match goal {
-        Goal::LeastNorm(_) => merged_rows(&gram).unwrap_or_else(all_columns),
-        Goal::LeastSquares(_) => all_columns().or_else(|error| {
+        Goal::LeastNorm(_) => merged_rows(&gram).unwrap_or_else(|| all_columns(&mut gram)),
+        Goal::LeastSquares(_) => all_columns(&mut gram).or_else(|error| {
             let few = x.rows <= FEW_ROWS;
             few.then(|| merged_rows(&Gram::new(x.transpose(), par))).flatten().unwrap_or(Err(error))
         }),

@@ -27,7 +27,7 @@ pub fn solve(x: Design, y: &[f64], par: Par) -> Result<Solution, SolveError> {
 /// Solves on a tall matrix of full rank.
 pub fn solve_full_rank(a: Design, goal: Goal, par: Par) -> Result<Vec<f64>, SolveError> {
     let all: Vec<usize> = (0..a.columns).collect();
-    Cholesky::new(a, &all, &Gram::new(a, par), par)?.solve(goal, par)
+    Cholesky::new(a, &all, &mut Gram::new(a, par), par)?.solve(goal, par)
 }
 
 /// Fails unless every label is zero or moderate, and so finite.
@@ -57,7 +57,7 @@ impl<'a> Cholesky<'a> {
     pub fn new(
         a: Design<'a>,
         kept: &'a [usize],
-        gram: &Gram,
+        gram: &mut Gram,
         par: Par,
     ) -> Result<Self, SolveError> {
         let norms = gram.norms()?;

@@ -3,7 +3,7 @@
 use std::ops::{Range, RangeInclusive};
 
 use faer::dyn_stack::{MemBuffer, MemStack};
-use faer::linalg::cholesky::llt::factor::{cholesky_in_place, cholesky_in_place_scratch};
+use faer::linalg::cholesky::llt::factor::{LltError, cholesky_in_place, cholesky_in_place_scratch};
 use faer::linalg::matmul::triangular::{BlockStructure, matmul};
 use faer::{Accum, MatMut, MatRef, Par};
 
@@ -12,6 +12,9 @@ use super::{Design, SolveError, threads};
 
 /// Magnitudes for which nothing on the Gram routes can overflow, or underflow enough to matter.
 pub const MODERATE: RangeInclusive<f64> = 1e-60..=1e60;
+
+/// The least squared sine between a column of a low-rank matrix's basis and those before it.
+pub const LEAST_PIVOT: f64 = 1e-7;
 
 /// Up to this order, setting up faer's blocked kernels costs more than they save.
 const SMALL_ORDER: usize = 16;
@@ -28,6 +31,8 @@ pub fn noise(a: Design) -> f64 {
 pub struct Gram {
     lower: Vec<f64>,
     order: usize,
+    /// Whether `factor` saw many pivots in what would have to be the gap of a low-rank matrix.
+    gapless: bool,
 }
 
 impl Gram {
@@ -40,7 +45,7 @@ impl Gram {
                 threads::map_shares(a.rows, par, |rows| of_rows(a, rows, Par::Seq), threads::add_up)
             }
         };
-        Self { lower, order }
+        Self { lower, order, gapless: false }
     }
 
     pub fn get(&self, i: usize, j: usize) -> f64 {
@@ -65,11 +70,11 @@ impl Gram {
         for (j, &column) in kept.iter().enumerate() {
             (j..order).for_each(|i| lower[j * order + i] = self.get(kept[i], column));
         }
-        Self { lower, order }
+        Self { lower, order, gapless: false }
     }
 
     /// The Cholesky factor, column-major, or `None` at a pivot that is not positive.
-    pub fn factor(&self, par: Par) -> Option<Vec<f64>> {
+    pub fn factor(&mut self, par: Par) -> Option<Vec<f64>> {
         let (mut lower, order) = (self.lower.clone(), self.order);
         if order <= SMALL_ORDER {
             return factor_small(&mut lower, order).map(|()| lower);
@@ -79,21 +84,23 @@ impl Gram {
         let mut memory =
             MemBuffer::new(cholesky_in_place_scratch::<f64>(order, par, <_>::default()));
         let stack = MemStack::new(&mut memory);
-        cholesky_in_place(matrix, <_>::default(), par, stack, <_>::default()).ok()?;
-        Some(lower)
+        let result = cholesky_in_place(matrix, <_>::default(), par, stack, <_>::default());
+        let done = result.map_or_else(|LltError::NonPositivePivot { index }| index, |_| order);
+        // Past a gap the pivots are rounding errors, and one of the first few is negative.
+        let small = |&j: &usize| lower[j * order + j].powi(2) < LEAST_PIVOT * self.get(j, j);
+        self.gapless = (0..done).filter(small).count() > 16;
+        result.ok().map(|_| lower)
     }
 
-    /// Factors with pivoting while a pivot is at least `least` times its diagonal entry.
+    /// Factors with pivoting while a pivot is at least [`LEAST_PIVOT`] times its diagonal entry.
     ///
     /// Returns the pivot order and those columns of the factor, with rows in that order. Returns
     /// `None` unless some pivots are left, and all of those are below `noise`.
-    pub fn factor_with_pivoting(
-        mut self,
-        least: f64,
-        noise: f64,
-        par: Par,
-    ) -> Option<(Vec<usize>, Vec<f64>)> {
+    pub fn factor_with_pivoting(mut self, noise: f64, par: Par) -> Option<(Vec<usize>, Vec<f64>)> {
         const PANEL: usize = 48;
+        if self.gapless {
+            return None;
+        }
         let size = self.order;
         let diagonal: Vec<f64> = (0..size).map(|j| self.get(j, j)).collect();
         let mut left = diagonal.clone();
@@ -107,7 +114,7 @@ impl Gram {
             };
             let best = (rank..size).reduce(larger)?;
             let pivot = order[best];
-            if left[pivot] < least * diagonal[pivot] {
+            if left[pivot] < LEAST_PIVOT * diagonal[pivot] {
                 break;
             }
             order.swap(rank, best);

@@ -12,13 +12,10 @@ use faer::reborrow::{Reborrow, ReborrowMut};
 use faer::{Accum, MatMut, MatRef, Par};
 
 use super::cholesky::{self, Cholesky};
-use super::gram::{self, Gram};
+use super::gram::{self, Gram, LEAST_PIVOT};
 use super::kernel::norm;
 use super::refine::Goal;
 use super::{Design, Route, Solution, rank, threads};
-
-/// The least squared sine between a basis column and those before it.
-const LEAST_PIVOT: f64 = 1e-7;
 
 /// The greatest ratio of two columns' norms. It multiplies the effect of rounding in W.
 const GREATEST_SPREAD: f64 = 64.0;
@@ -30,7 +27,7 @@ pub fn solve(a: Design, goal: Goal, gram: Gram, par: Par) -> Option<Solution> {
     if longest > GREATEST_SPREAD * shortest {
         return None;
     }
-    let (order, factor) = gram.factor_with_pivoting(LEAST_PIVOT, gram::noise(a), par)?;
+    let (order, factor) = gram.factor_with_pivoting(gram::noise(a), par)?;
     let rank = factor.len() / a.columns;
     let (kept, dependent) = order.split_at(rank);
     let factor = MatRef::from_column_major_slice(&factor, a.columns, rank);
