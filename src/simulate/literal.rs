@@ -166,7 +166,7 @@ impl Literal {
         let spectrum = self.model.spectrum();
         let (dim, tail_scale) = (spectrum.dim() as usize, spectrum.tail().sqrt());
         let mut entries = Vec::with_capacity(dim * count);
-        // Most of a trial is this loop. On a local copy, the generator's state stays in registers.
+        // Nearly half of a trial is this loop. On a local copy, the generator's state stays in registers.
         let mut local = rng.clone();
         for _ in 0..count {
             let start = entries.len();
