@@ -1,13 +1,11 @@
 //! Five bounds that show the ways in which a bound can fail.
 
-use super::Formula;
-
 /// A bound with a name.
 #[derive(Clone, Copy, Debug)]
 pub struct NamedBound {
     /// Its name on the command line.
     pub name: &'static str,
-    /// Its formula.
+    /// Its text, which parses as a [`Formula`](super::Formula).
     pub formula: &'static str,
     /// Whether it is proved valid. The others are illustrations, and nobody's published bound.
     pub proved: bool,
@@ -60,13 +58,5 @@ impl NamedBound {
     /// The bound of the catalogue with this name, in any letter case.
     pub fn find(name: &str) -> Option<Self> {
         CATALOGUE.into_iter().find(|bound| bound.name.eq_ignore_ascii_case(name.trim()))
-    }
-
-    /// Its formula, ready to evaluate.
-    ///
-    /// # Panics
-    /// If [`formula`](Self::formula) does not parse. Those of the catalogue do.
-    pub fn parsed(&self) -> Formula {
-        self.formula.parse().expect("a well-formed formula")
     }
 }

@@ -15,7 +15,7 @@ use crate::simulate::SimulateError;
 pub enum AuditError {
     #[error("delta is {0:?}; choose one strictly between 0 and 1")]
     Delta(f64),
-    #[error("a bound must be a positive number, but this one is {value:?} at {inputs}")]
+    #[error("a bound must be positive in double precision, but this one is {value:?} at {inputs}")]
     NotPositive { value: f64, inputs: Inputs },
     #[error(
         "the model is too costly to simulate at every n from 10 up; give it a positive tail with \

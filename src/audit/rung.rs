@@ -42,7 +42,7 @@ pub struct Rung {
 /// How far a bound is above the excess risk on P_n.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Looseness {
-    /// σ² ln 2 / 8, below which the risk on Q_n does not go.
+    /// σ² ln 2 / 8, which the risk on the paper's Q_n exceeds with high probability.
     pub floor: f64,
     /// The fraction of trials with ε above it.
     pub above_floor: f64,
@@ -104,7 +104,7 @@ impl Auditor<'_> {
             q: on_q.iter().map(attack).collect(),
             mixture: mixture.on_mixture(self.delta),
             looseness: self.looseness(on_p),
-            ratio: self.ratio(on_p)?.max(self.ratio(&on_q[0])?),
+            ratio: self.ratio(on_p, &on_q[0])?,
         }))
     }
 
@@ -142,15 +142,23 @@ impl Auditor<'_> {
 
     /// Tries eight sizes an octave from n/2 to 4n, so that neighbouring rungs overlap, and the
     /// sizes at and beside each trial's own #C(S) and t.
-    fn ratio(&self, run: &Run) -> Result<Ratio, AuditError> {
-        let n = run.model.n();
+    fn ratio(&self, on_p: &Run, on_q: &Run) -> Result<Ratio, AuditError> {
+        let n = on_p.model.n();
         let grid = (-8..=16).map(|step| (n as f64 * (f64::from(step) / 8.0).exp2()).round() as u64);
-        let ratios = run.trials[..FIXED_MODELS].iter().map(|trial| {
+        let fits = [on_p, on_q].into_iter().flat_map(|run| {
+            run.trials
+                .iter()
+                .filter(|trial| trial.draws >= Audit::SMALLEST_SAMPLE)
+                .take(FIXED_MODELS)
+        });
+        let ratios = fits.map(|trial| {
             let own = [trial.distinct, trial.draws].into_iter().flat_map(|size| [size, size + 1]);
             let mut sizes: Vec<_> = grid.clone().chain(own).collect();
             sizes.retain(|&size| size >= Audit::SMALLEST_SAMPLE);
-            Ratio::worst(self.bound, Inputs::new(&run.model, trial.norm, n, self.delta), &sizes)
+            Ratio::worst(self.bound, Inputs::new(&on_p.model, trial.norm, n, self.delta), &sizes)
         });
-        ratios.reduce(|worst, next| Ok(worst?.max(next?))).expect("there are trials")
+        ratios
+            .reduce(|worst, next| Ok(worst?.max(next?)))
+            .expect("every sample from P_n is large enough")
     }
 }

@@ -50,7 +50,7 @@ impl Claim for Compression {
         let compressed = &compression.sample;
         let applies = (subject.applies)(compressed);
         if compressed.len() < sample.len() {
-            checker.tally(if applies { "with repeats" } else { "with repeats and no exact fit" });
+            checker.tally(if applies { "with repeats and an exact fit" } else { "with repeats and none" });
         }
         let twice = (subject.compress)(compressed)?.sample;
         checker.ensure(twice == *compressed, "C(C(S)) is not C(S)")?;

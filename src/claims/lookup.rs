@@ -19,7 +19,11 @@ pub struct UnknownClaim {
 /// If there is none.
 pub fn find(id: &str) -> Result<Entry, UnknownClaim> {
     let wanted = id.trim().to_lowercase().replace('_', "-");
-    let unlike = |entry: &Entry| 1.0 - strsim::jaro_winkler(&wanted, entry.about.id);
+    // Someone who types "Lemma 7" is shown the claims that come from it.
+    let unlike = |entry: &Entry| {
+        let like = |name: &str| strsim::jaro_winkler(&wanted, &name.to_lowercase());
+        -like(entry.about.id).max(like(entry.about.source))
+    };
     let mut entries = registry();
     entries.sort_by(|a, b| unlike(a).total_cmp(&unlike(b)));
     let nearest = entries.iter().take(3).map(|entry| entry.about.id).collect();

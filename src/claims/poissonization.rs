@@ -65,7 +65,7 @@ impl Claim for Poissonization {
     fn check(subject: &Subject, &case: &Case, checker: &mut Checker) -> Check {
         let (balls, bin) = (Poisson::new(case.mean_balls)?, Poisson::new((subject.rate)(case))?);
         if case.bins <= ENUMERATED.into() {
-            checker.tally("enumerated");
+            checker.tally("also enumerated exactly");
             for (counts, probability) in enumerate(case.bins, balls) {
                 let product: f64 = counts.iter().map(|&count| bin.pmf(count)).product();
                 let what = format_args!("Pr[{counts:?}] over the product of its Poisson masses");

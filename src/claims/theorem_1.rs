@@ -47,7 +47,7 @@ impl Claim for Theorem1 {
     };
     const CASES: u32 = 8;
     const PLAN: &[Comparison] = &[BENIGN, RARE, TIGHT, SAMPLED];
-    const ESTABLISHES: Option<&str> = Some("none of 6 bounds a case is shown to escape");
+    const ESTABLISHES: Option<&str> = Some("6 bounds per case, no counterexample");
 type Case = Case;
     type Subject = Subject;
     const SUBJECT: Subject =

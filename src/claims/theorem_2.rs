@@ -53,7 +53,7 @@ impl Claim for Theorem2 {
     };
     const CASES: u32 = 3;
     const PLAN: &[Comparison] = &[RARE, TIGHT];
-    const ESTABLISHES: Option<&str> = Some("none of 6 bounds a case is shown to escape");
+    const ESTABLISHES: Option<&str> = Some("6 bounds per case, no counterexample");
 type Case = Case;
     type Subject = Hypotheses;
     const SUBJECT: Hypotheses = Hypotheses::BOTH;

@@ -26,7 +26,7 @@ pub struct Arguments {
     #[command(flatten)]
     seed: SeedOption,
     /// How to print the findings
-    #[arg(long, value_enum, default_value = "text")]
+    #[arg(long, value_enum, ignore_case = true, default_value = "text")]
     format: Format,
     #[command(flatten)]
     model: ModelOptions,
@@ -36,7 +36,7 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     let (parameters, seed) = (arguments.model.parameters(), arguments.seed.resolve());
     let audited = audit(&arguments.bound, &parameters, arguments.delta, seed)?;
     match arguments.format {
-        Format::Text => output::print(&findings::text(&audited, output::terminal_width())),
+        Format::Text => output::print(&findings::text(&audited, output::text_width())),
         Format::Json => output::print_json(&audited),
     }?;
     Ok(output::status(!audited.audit.refuted()))

@@ -9,29 +9,36 @@ use crate::report::statements;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// One claim, shown with its planned comparisons and its twins [default: all, in brief]
+    /// One claim, with its comparisons and twins, or one correction, such as E3 [default: all]
     claim: Option<String>,
     /// Show the corrections alone
     #[arg(long)]
     corrections: bool,
     /// How to print the list
-    #[arg(long, value_enum, default_value = "text")]
+    #[arg(long, value_enum, ignore_case = true, default_value = "text")]
     format: DocumentFormat,
 }
 
 pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
-    let mut entries = match &arguments.claim {
-        Some(id) => vec![claims::find(id)?],
-        None => claims::registry(),
-    };
     let mut corrections = CORRECTIONS.to_vec();
-    corrections.retain(|it| entries.iter().any(|entry| it.claims.contains(&entry.about.id)));
+    let mut entries = claims::registry();
+    if let Some(name) = &arguments.claim {
+        if let Some(&named) = CORRECTIONS.iter().find(|it| it.id.eq_ignore_ascii_case(name)) {
+            (entries, corrections) = (Vec::new(), vec![named]);
+        } else {
+            entries = vec![claims::find(name)?];
+            corrections.retain(|it| it.claims.contains(&entries[0].about.id));
+        }
+    }
     if arguments.corrections {
         entries.clear();
     }
     match arguments.format {
+        DocumentFormat::Text if entries.is_empty() && corrections.is_empty() => {
+            output::print("This claim needs no correction.")
+        }
         DocumentFormat::Text => {
-            let width = output::terminal_width().map_or(100, |width| width.min(100).into());
+            let width = output::text_width().unwrap_or(100);
             output::print(&statements::text(&entries, &corrections, width))
         }
         DocumentFormat::Json => {

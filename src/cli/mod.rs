@@ -1,4 +1,4 @@
-//! Arguments in, text out. No mathematics lives here.
+//! Arguments in, text out.
 
 mod audit;
 mod list;
@@ -9,6 +9,7 @@ mod report;
 mod simulate;
 mod solve;
 mod verify;
+mod whole_file;
 
 use std::process::ExitCode;
 
@@ -52,7 +53,7 @@ pub fn run() -> ExitCode {
         Command::Report(arguments) => report::run(&arguments),
     };
     result.unwrap_or_else(|error| {
-        eprintln!("error: {error:#}");
+        output::note(format_args!("error: {error:#}"));
         ExitCode::from(2)
     })
 }

@@ -3,6 +3,7 @@
 /// A whole number, exact over the whole range of `u64`.
 pub fn count(text: &str) -> Result<u64, String> {
     let plain = text.trim().replace('_', "").to_lowercase();
+    let plain = plain.strip_prefix("10^").map_or(plain.clone(), |power| format!("1e{power}"));
     let (mantissa, exponent) = plain.split_once('e').unwrap_or((&plain, "0"));
     let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
     let fraction = fraction.trim_end_matches('0');
@@ -12,7 +13,7 @@ pub fn count(text: &str) -> Result<u64, String> {
         digits.checked_mul(10u64.checked_pow(shift)?)
     };
     exact().ok_or_else(|| {
-        "expected a whole number from 0 to 1.8e19, such as 1000, 1_000 or 1e3".into()
+        "expected a whole number that fits 64 bits, such as 1000, 1_000 or 1e3".into()
     })
 }
 
@@ -32,7 +33,9 @@ mod tests {
 
     #[test]
     fn counts_are_exact_however_they_are_written() {
-        for text in ["1000", "1_000", "1e3", "1E3", "1e+3", "1.0e3", "0.1e4", "1000.0", " 1000 "] {
+        for text in
+            ["1000", "1_000", "1e3", "10^3", "1E3", "1e+3", "1.0e3", "0.1e4", "1000.0", " 1000 "]
+        {
             assert_eq!(count(text), Ok(1000), "{text}");
         }
         assert_eq!(count("1.000000000000000001e18"), Ok(10u64.pow(18) + 1));

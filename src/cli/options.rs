@@ -25,7 +25,7 @@ pub struct ModelOptions {
     /// The dimension d [default: ⌊√n⌋⁴]
     #[arg(long, value_name = "D", value_parser = count, allow_hyphen_values = true)]
     dim: Option<u64>,
-    /// The leading eigenvalues of Σ, such as 0.25,0.1, or `none` [default: 1/81]
+    /// The leading eigenvalues of Σ, such as 0.02,0.01, or `none` [default: 1/81]
     #[arg(long, value_name = "LIST", value_parser = list, allow_hyphen_values = true)]
     head: Option<List>,
     /// The eigenvalue of every other dimension [default: 1/d²]
@@ -40,7 +40,7 @@ pub struct ModelOptions {
     /// Q_n has bn support points [default: 2]
     #[arg(long, value_parser = count, allow_hyphen_values = true)]
     b: Option<u64>,
-    /// A sample from Q_n has Poi(cn) draws [default: 2 ln 2]
+    /// A sample from Q_n has Poi(cn) draws [default: 1.386…, which is 2 ln 2]
     #[arg(long, value_parser = real, allow_hyphen_values = true)]
     c: Option<f64>,
 }
@@ -84,8 +84,9 @@ pub fn flags(parameters: &Parameters) -> String {
 struct List(Vec<f64>);
 
 fn list(text: &str) -> Result<List, String> {
-    match text.trim().trim_end_matches(',') {
+    match text.to_lowercase().trim_matches([' ', '[', ']', '(', ')']).trim_end_matches(',') {
         "" | "none" => Ok(List(Vec::new())),
-        values => values.split(',').map(real).collect::<Result<_, _>>().map(List),
+        values => (values.split(',').map(real).collect::<Result<_, _>>().map(List))
+            .map_err(|_| "expected numbers with commas between them, such as 0.02,1/81".into()),
     }
 }

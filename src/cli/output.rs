@@ -1,10 +1,8 @@
-//! Where results go: standard output, tables, and files that are written whole.
+//! Where results go: standard output, tables and progress.
 
 use std::io::{self, BufWriter, Write};
-use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::Context;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::report::Table;
@@ -48,8 +46,18 @@ pub fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> St
     Table::new(header, rows).text(terminal_width())
 }
 
-pub fn terminal_width() -> Option<u16> {
-    console::Term::stdout().size_checked().map(|(_, width)| width)
+pub fn terminal_width() -> Option<usize> {
+    console::Term::stdout().size_checked().map(|(_, width)| width.into())
+}
+
+/// The width of running text on a terminal that may be very wide.
+pub fn text_width() -> Option<usize> {
+    terminal_width().map(|width| width.min(100))
+}
+
+/// A line on standard error. If nobody reads it, there is nobody to tell.
+pub fn note(line: impl std::fmt::Display) {
+    _ = writeln!(io::stderr(), "{line}");
 }
 
 /// A progress bar on standard error, which shows only on a terminal.
@@ -62,38 +70,4 @@ pub fn progress(steps: u64) -> ProgressBar {
 /// Status 0 if all is well, and 1 if a claim is violated, a twin missed or a bound refuted.
 pub fn status(well: bool) -> ExitCode {
     ExitCode::from(u8::from(!well))
-}
-
-/// A file that appears at its path whole or not at all.
-///
-/// Create it before the work starts, so that a bad path is reported at once.
-pub struct WholeFile<'a> {
-    path: &'a Path,
-    directory: &'a Path,
-}
-
-impl<'a> WholeFile<'a> {
-    pub fn new(path: &'a Path) -> anyhow::Result<Self> {
-        anyhow::ensure!(!path.is_dir(), "cannot write {}: it is a directory", path.display());
-        let directory = path.parent().filter(|parent| *parent != Path::new(""));
-        let file = Self { path, directory: directory.unwrap_or(Path::new(".")) };
-        tempfile::tempfile_in(file.directory).with_context(|| file.failure())?;
-        Ok(file)
-    }
-
-    pub fn write(self, bytes: &[u8]) -> anyhow::Result<()> {
-        let write = || -> io::Result<()> {
-            // `File::create_new` applies the user's umask, where tempfile's default is owner-only.
-            let mut draft = tempfile::Builder::new()
-                .make_in(self.directory, |path| std::fs::File::create_new(path))?;
-            draft.write_all(bytes)?;
-            draft.persist(self.path)?;
-            Ok(())
-        };
-        write().with_context(|| self.failure())
-    }
-
-    fn failure(&self) -> String {
-        format!("cannot write {}", self.path.display())
-    }
 }

@@ -3,14 +3,16 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use anyhow::Context;
 use leastnorm::audit::CATALOGUE;
 use leastnorm::claims;
 use leastnorm::model::Parameters;
 
 use super::audit::{DEFAULT_DELTA, audit};
 use super::options::SeedOption;
-use super::output::{self, WholeFile};
+use super::output;
 use super::verify;
+use super::whole_file::WholeFile;
 use crate::report::{figures, page};
 
 #[derive(clap::Args)]
@@ -30,8 +32,9 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     let seed = arguments.seed.resolve();
     let audit = |text: &str| audit(text, &Parameters::default(), DEFAULT_DELTA, seed);
     // The user's bounds go first, so that a mistake in one is reported at once.
+    let numbered = |(index, text): (_, &String)| audit(text).context(figures::given_label(index));
     let given =
-        arguments.bounds.iter().map(|text| audit(text)).collect::<anyhow::Result<Vec<_>>>()?;
+        arguments.bounds.iter().enumerate().map(numbered).collect::<anyhow::Result<Vec<_>>>()?;
     let named =
         CATALOGUE.iter().map(|bound| audit(bound.name)).collect::<anyhow::Result<Vec<_>>>()?;
     let figures = figures::draw(&named, &given, seed)?;

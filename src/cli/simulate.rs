@@ -16,7 +16,7 @@ pub struct Arguments {
     #[arg(long, value_enum, ignore_case = true)]
     law: Law,
     /// The sample size, from 1 to 1e9
-    #[arg(long, value_parser = count, allow_hyphen_values = true)]
+    #[arg(short, long, value_parser = count, allow_hyphen_values = true)]
     n: u64,
     /// The number of rows
     #[arg(long, value_name = "T", value_parser = count, allow_hyphen_values = true, default_value = "1000")]
@@ -33,10 +33,13 @@ pub struct Arguments {
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Law {
     /// Gaussian points with Gaussian noise
+    #[value(alias = "d_n")]
     D,
     /// As d, but each label is the mean of a random number of draws
+    #[value(alias = "p_n")]
     P,
     /// Poi(cn) draws from a fresh support of bn points
+    #[value(alias = "q_n")]
     Q,
 }
 
@@ -61,7 +64,7 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     };
     let seed = arguments.seed.resolve();
     if arguments.seed.seed.is_none() {
-        eprintln!("seed: {seed}");
+        output::note(format_args!("seed: {seed}"));
     }
     // Rows come out in batches that take a fraction of a second, or one trial for each thread.
     let head = model.spectrum().head().len() as f64;

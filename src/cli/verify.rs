@@ -13,18 +13,18 @@ use crate::report::verdicts;
 #[derive(clap::Args)]
 pub struct Arguments {
     /// The claims to check, as `leastnorm list` names them [default: all]
-    #[arg(value_name = "CLAIM")]
+    #[arg(value_name = "CLAIM", value_delimiter = ',')]
     claims: Vec<String>,
     #[command(flatten)]
     seed: SeedOption,
     /// How to print the results
-    #[arg(long, value_enum, default_value = "text")]
+    #[arg(long, value_enum, ignore_case = true, default_value = "text")]
     format: DocumentFormat,
 }
 
 pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     let mut entries = claims::registry();
-    if !arguments.claims.is_empty() {
+    if !arguments.claims.is_empty() && arguments.claims != ["all"] {
         let named = arguments.claims.iter().map(|id| Ok(claims::find(id)?.about.id));
         let named = named.collect::<anyhow::Result<Vec<_>>>()?;
         entries.retain(|entry| named.contains(&entry.about.id));

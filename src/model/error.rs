@@ -23,8 +23,8 @@ pub enum ModelError {
     )]
     HeadTooLong { head: usize, dim: u64 },
     #[error(
-        "theta needs {} entries, one per head eigenvalue and then its norm over the tail, but has \
-         {given}", head + 1
+        "theta has length {given} but needs length {}: one entry per head eigenvalue, then its \
+         norm over the tail", head + 1
     )]
     ThetaLength { head: usize, given: usize },
     #[error("the head fills every dimension, so the last entry of theta must be 0")]

@@ -91,7 +91,7 @@ fn risks(bounds: &[Drawn], seed: Seed) -> anyhow::Result<Figure> {
     }
     chart.lines.extend(predictions);
     // On P_n the switch is the tight bound, and would only hide it.
-    let distinct = bounds.iter().filter(|bound| bound.1 != "switch bound");
+    let distinct = bounds.iter().filter(|bound| bound.0.named.is_none_or(|it| it.name != "switch"));
     chart.lines.extend(distinct.map(|bound| bound.by_rung(|rung| rung.looseness.median_bound)));
     Ok(Figure {
         title: "The interpolant is benign on P_n and bad on Q_n",

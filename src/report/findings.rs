@@ -1,13 +1,14 @@
 //! What an audit found, as a table and in plain sentences.
 
-use leastnorm::audit::{Attack, Audit, Formula, NamedBound, Rung, Validity};
+use leastnorm::audit::{Attack, Audit, Formula, Looseness, NamedBound, Rung, Validity};
 use serde::Serialize;
 
 use super::{Table, count, rounded};
 
-pub const KEY: &str = "The Q_n and mixture columns give the fraction of trials in which the bound \
-    failed: * refutes it, and ? is inconclusive. The floor is σ² ln 2 / 8, and the quantile is the \
-    (1−δ)-quantile of the true excess risk on P_n.";
+pub const KEY: &str = "The columns for Q_n, one for each c, and for the mixture give the fraction \
+    of trials in which the bound failed: * refutes it, and ? is inconclusive. The floor is \
+    σ² ln 2 / 8, the quantile is the (1−δ)-quantile of the true excess risk on P_n, and the rise is \
+    the worst ratio of ε at two sizes up to a doubling apart.";
 
 /// An audit, with the bound as the user gave it and the commands that replay it.
 #[derive(Serialize)]
@@ -30,8 +31,8 @@ pub fn standing(bound: &NamedBound) -> String {
 
 pub fn table(audit: &Audit) -> Table {
     let mut header = vec!["n".to_owned()];
-    header.extend(audit.rungs[0].q.iter().map(|attack| format!("Q_n c={}", rounded(attack.c))));
-    header.extend(["mixture", "Pr[ε > floor]", "ε/quantile", "worst rise"].map(String::from));
+    header.extend(audit.rungs[0].q.iter().map(|attack| format!("c={}", rounded(attack.c))));
+    header.extend(["mixture", "Pr[ε>floor]", "ε/quantile", "rise"].map(String::from));
     let cell = |attack: &Attack| {
         let mark = match attack.verdict {
             Validity::Refuted => "*",
@@ -43,8 +44,8 @@ pub fn table(audit: &Audit) -> Table {
     let row = |rung: &Rung| {
         let mut row = vec![count(rung.n)];
         row.extend(rung.q.iter().chain([&rung.mixture]).map(cell));
-        let [low, high] = rung.looseness.interval;
-        row.push(format!("{:.3} [{low:.3}, {high:.3}]", rung.looseness.above_floor));
+        let Looseness { above_floor, interval: [low, high], .. } = rung.looseness;
+        row.push(format!("{above_floor:.3}±{:.3}", (above_floor - low).max(high - above_floor)));
         row.extend([overshoot(rung).unwrap_or("-".into()), rounded(rung.ratio.value)]);
         row
     };
@@ -63,7 +64,7 @@ pub fn sentences(audit: &Audit) -> Vec<String> {
         looseness(audit, top),
         antimonotonicity(audit, top),
         format!(
-            "{range}, with {} trials of each law at each n, and δ = {}. With confidence \
+            "{range}, with {} trials of each law at each n, and δ = {:?}. With confidence \
              1 − {:e}, every refutation and interval above is right.",
             Audit::TRIALS,
             audit.delta,
@@ -78,10 +79,9 @@ pub fn commands(audited: &Audited) -> impl Iterator<Item = (&'static str, &str)>
     [("Replay this audit:", audited.replay.as_str())].into_iter().chain(witness)
 }
 
-pub fn text(audited: &Audited, width: Option<u16>) -> String {
+pub fn text(audited: &Audited, width: Option<usize>) -> String {
     // Only a terminal gets line breaks, so that a sentence in a file can be searched for.
-    let fill =
-        |text: &str| width.map_or(text.into(), |it| textwrap::fill(text, usize::from(it.min(100))));
+    let fill = |text: &str| width.map_or(text.into(), |it| textwrap::fill(text, it));
     let mut title = format!("ε = {}", audited.formula);
     title.extend(audited.named.map(|named| format!("\n{} is {}", named.name, standing(&named))));
     let mut parts = vec![title, table(&audited.audit).text(width), fill(KEY)];
@@ -138,6 +138,9 @@ fn on_mixture(audit: &Audit) -> String {
 }
 
 fn looseness(audit: &Audit, top: &Rung) -> String {
+    if top.looseness.floor == 0.0 {
+        return "With no noise the floor is 0, so looseness says nothing here.".into();
+    }
     let risky = top.looseness.risk_quantile.is_some_and(|risk| risk > top.looseness.floor);
     let caveat = " The true risk is above the floor too, so this model is not benign at that n.";
     let overshoot = overshoot(top).map(|times| format!(", and is {times} times the true quantile"));
@@ -159,7 +162,8 @@ fn antimonotonicity(audit: &Audit, top: &Rung) -> String {
     let growing = top.ratio.value > 10.0 * first.ratio.value;
     format!(
         "With the model held fixed (norm = {}, d = {}), it rises by a factor of {} from n = {} to \
-         n = {}. The worst ratio is {} near n = {} and {} near n = {}{}.",
+         n = {}, so it is not B-antimonotonic for any smaller B. At the ends of the range the worst \
+         ratio is {} (n = {}) and {} (n = {}){}.",
         rounded(worst.from.norm),
         rounded(worst.from.d),
         rounded(worst.value),
@@ -169,7 +173,7 @@ fn antimonotonicity(audit: &Audit, top: &Rung) -> String {
         count(first.n),
         rounded(top.ratio.value),
         count(top.n),
-        if growing { ", so it does not look bounded-antimonotonic" } else { "" }
+        if growing { ": it grows with n, so no B seems to do" } else { "" }
     )
 }
 

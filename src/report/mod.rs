@@ -20,9 +20,10 @@ fn count(n: u64) -> String {
 }
 
 /// Three significant digits.
-fn rounded(value: f64) -> String {
+pub fn rounded(value: f64) -> String {
     match value.abs() {
         0.0 => "0".into(),
+        f64::MAX.. => "∞".into(),
         size @ 0.01..1000.0 => format!("{value:.*}", (2.0 - size.log10().floor()) as usize),
         _ => format!("{value:.2e}"),
     }

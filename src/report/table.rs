@@ -17,11 +17,13 @@ impl Table {
     }
 
     /// Aligned columns, wrapped to `width` if there is one.
-    pub fn text(&self, width: Option<u16>) -> String {
+    pub fn text(&self, width: Option<usize>) -> String {
         let mut table = comfy_table::Table::new();
         table.load_style(presets::NOTHING).set_header(&self.header).add_rows(&self.rows);
         if let Some(width) = width {
-            table.set_content_arrangement(ContentArrangement::Dynamic).set_width(width);
+            table
+                .set_content_arrangement(ContentArrangement::Dynamic)
+                .set_width(width.try_into().unwrap_or(u16::MAX));
         }
         table.column_iter_mut().for_each(|column| _ = column.set_padding((0, 2)));
         table.trim_fmt()

@@ -39,21 +39,22 @@ pub fn failures(run: &Run) -> Vec<String> {
     run.claims.iter().filter(|outcome| !outcome.passed()).map(describe).collect()
 }
 
-pub fn summary(run: &Run) -> [String; 2] {
+pub fn summary(run: &Run) -> [String; 3] {
     let holding = run.claims.iter().filter(|outcome| outcome.verdict == Verdict::Holds).count();
     let twins = run.claims.iter().flat_map(|outcome| &outcome.twins);
     let (claims, caught) = (run.claims.len(), twins.clone().filter(|twin| twin.caught).count());
     [
         format!(
             "{holding} of {claims} claims hold, and {caught} of {} twins (wrong variants) are \
-             caught. This is evidence, not proof.",
+             caught.",
             twins.count()
         ),
+        "This is evidence, not proof.".into(),
         format!("Seed {}. False-alarm bound of this run: {:.2e}.", run.seed, run.false_alarm_bound),
     ]
 }
 
-pub fn text(run: &Run, width: Option<u16>) -> String {
+pub fn text(run: &Run, width: Option<usize>) -> String {
     let parts = [vec![table(run).text(width)], failures(run), vec![summary(run).join("\n")]];
     parts.concat().join("\n\n")
 }

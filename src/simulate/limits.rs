@@ -8,6 +8,9 @@ const GIB: f64 = (1u64 << 30) as f64;
 /// The most memory that literal designs may take at one time.
 pub(super) const MAX_DESIGN_BYTES: f64 = 4.0 * GIB;
 
+const REDUCED: &str = "The reduced engine has no such limit, if the tail is positive and has more \
+                       dimensions than there are points";
+
 /// Why a simulation could not run.
 #[derive(Clone, Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -15,14 +18,12 @@ pub(super) const MAX_DESIGN_BYTES: f64 = 4.0 * GIB;
 pub enum SimulateError {
     #[error(
         "a literal design of {points} points in {dim} dimensions takes {gib:.1} GiB, over the \
-         limit of 4 GiB; lower n or the dimension, or use the reduced engine, which needs a \
-         positive tail with more dimensions than there are points"
+         limit of 4 GiB; lower n or the dimension. {REDUCED}"
     )]
     TooLarge { points: u64, dim: u64, gib: f64 },
     #[error(
         "the eigenvalues are too far apart for a literal design in double precision; raise the \
-         small ones, or use the reduced engine, which needs a positive tail with more dimensions \
-         than there are points"
+         small ones. {REDUCED}"
     )]
     TooSteep,
     #[error(transparent)]

@@ -173,6 +173,9 @@ fn a_bound_that_is_not_positive_is_bad_input() {
         assert!(matches!(error, AuditError::NotPositive { inputs: Inputs { n: 100.0, .. }, .. }));
     }
     assert!(matches!(run(&|_: Inputs| 1.0, 1.0), Err(AuditError::Delta(_))));
+    // With so few draws, Q_n often gives an empty sample, whose fit has norm 0.
+    let sparse = Parameters { c: 0.01, ..short() };
+    assert!(audit_on(&|at: Inputs| at.norm / at.n.sqrt(), &sparse).antimonotonic_ratio == 1.0);
     // Q_n draws a sample of one point now and then, where this is 0.
     assert!(run(&|at: Inputs| at.n.ln() / at.n, DELTA).is_ok());
 }

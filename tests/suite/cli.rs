@@ -51,7 +51,7 @@ fn help_is_stable() {
 fn bad_input_gets_status_2_and_its_cause() {
     let lines = [
         "verify poisonization",
-        "list lemma",
+        "list lemma-7",
         "simulate --law p --n 0",
         "simulate --law p --n 2e9",
         "simulate --law p --n 1.5",
@@ -65,6 +65,7 @@ fn bad_input_gets_status_2_and_its_cause() {
         "audit 1 --delta 0",
         "audit 1 --dim 1e6 --tail 0",
         "report --out .",
+        "report --out missing/",
         "report --out report.html --bound <script>",
     ];
     let transcript = lines.map(|line| {
@@ -88,6 +89,7 @@ fn the_manual_lists_the_registry() {
         assert!(current == run(&line, 0).out, "run: cargo run --release -- {line} > {path}");
     }
     crate::snapshot("list_one", run("list RISK_FLOOR", 0).out);
+    assert!(run("list e3", 0).out.contains("E3 (same-interpolant, risk-floor)"));
     let all = run("list", 0).out;
     assert!((1..=12).all(|number| all.contains(&format!("\nE{number} ("))));
 }
@@ -103,7 +105,7 @@ fn verify_reports_in_every_format_and_leaves_no_file() {
         run("verify density --format markdown", 0).out.contains("| density | §2 | holds | 3/3 |")
     );
 
-    let report = json(&format!("verify density poisson-tail density --seed {seed}"), 0);
+    let report = json(&format!("verify density,poisson-tail density --seed {seed}"), 0);
     assert_eq!(
         (report["seed"].as_u64(), report["claims"].as_array().unwrap().len()),
         (Some(seed), 2)
@@ -145,8 +147,7 @@ fn one_seed_gives_one_output_on_any_number_of_threads() {
 fn simulate_prints_the_librarys_trials_in_full() {
     use leastnorm::{model::Parameters, seed::Seed, simulate::Law, simulate::Simulator};
 
-    let options =
-        "--dim 1e6 --head 1/4,0.1 --tail 1e-9 --theta -0.6,0,0.8 --noise-variance 1/2 --b 3 --c 2";
+    let options = "--dim 1e6 --head [1/4,0.1] --tail 1e-9 --theta -0.6,0,0.8 --noise-variance 1/2 --b 3 --c 2";
     let (head, theta) = (vec![0.25, 0.1], Some(vec![-0.6, 0.0, 0.8]));
     let flat = Parameters::isotropic(1e-9, 1_000_000);
     let model =
@@ -181,6 +182,37 @@ fn a_closed_pipe_ends_an_endless_simulation_quietly() {
     child.stdout.take().unwrap().read_exact(&mut [0; 100]).unwrap();
     let output = child.wait_with_output().unwrap();
     assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
+}
+
+#[cfg(unix)]
+#[test]
+fn an_output_keeps_its_link_and_its_mode_and_never_replaces_an_input() {
+    use std::fs::{self, Permissions};
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name);
+    for (name, shape) in [("x", "(1, 1)"), ("y", "(1,)")] {
+        let header = format!("{{'descr': '<f8', 'fortran_order': False, 'shape': {shape}}}");
+        let header = format!("{header:117}\n");
+        fs::write(
+            path(name),
+            [b"\x93NUMPY\x01\x00\x76\x00", header.as_bytes(), &2f64.to_le_bytes()].concat(),
+        )
+        .unwrap();
+    }
+    fs::write(path("old"), "").unwrap();
+    fs::set_permissions(path("old"), Permissions::from_mode(0o600)).unwrap();
+    symlink("old", path("link")).unwrap();
+    let solve = |out| finish(command(&["solve", "x", "y", "--out", out]).current_dir(&folder));
+
+    assert_eq!(solve("link").status, 0);
+    assert!(
+        path("link").is_symlink() && fs::read(path("old")).unwrap().ends_with(&1f64.to_le_bytes())
+    );
+    assert_eq!(path("old").metadata().unwrap().permissions().mode() & 0o777, 0o600);
+    assert!(solve("./y").err.contains("it is also an input"));
+    assert!(fs::read(path("y")).unwrap().ends_with(&2f64.to_le_bytes()));
 }
 
 #[test]

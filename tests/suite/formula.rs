@@ -64,6 +64,7 @@ fn errors_point_at_the_place() {
         "0,5",
         "1e",
         "n ^^ 2",
+        "1/n²",
     ];
     let lines = texts.map(|text| format!("{text:12}{}", text.parse::<Formula>().unwrap_err()));
     crate::snapshot("formula_errors", lines.join("\n"));

@@ -179,7 +179,11 @@ impl<'a> Reader<'a> {
 
     fn after_operand(&self, expected: &str) -> FormulaError {
         let product = self.rest.starts_with(|next: char| next.is_alphanumeric() || next == '(');
-        let hint = if product { "; a product needs `*`, as in 2*n" } else { "" };
+        let hint = match self.rest.chars().next() {
+            Some('²' | '³') => "; a power needs `^`, as in n^2",
+            _ if product => "; a product needs `*`, as in 2*n",
+            _ => "",
+        };
         self.error(format!("expected {expected}{hint}"))
     }
 

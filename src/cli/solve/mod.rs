@@ -13,7 +13,9 @@ use leastnorm::solve::{Solution, SolveError, Solver};
 use serde::Serialize;
 
 use super::numbers;
-use super::output::{self, Format, WholeFile};
+use super::output::{self, Format};
+use super::whole_file::WholeFile;
+use crate::report::rounded;
 
 /// The most coefficients that the text format shows.
 const SHOWN: usize = 12;
@@ -27,7 +29,7 @@ pub struct Arguments {
     #[arg(value_name = "Y.npy")]
     y: PathBuf,
     /// The variant to use, or `all` to compare them
-    #[arg(long, value_name = "NAME", default_value = "auto", value_parser = names())]
+    #[arg(long, value_name = "NAME", default_value = "auto", value_parser = names(), ignore_case = true)]
     solver: String,
     /// Write θ to this file and do not print it; with `--solver all`, the θ of `auto`
     #[arg(long, value_name = "THETA.npy")]
@@ -36,7 +38,7 @@ pub struct Arguments {
     #[arg(long, value_name = "R", default_value = "1", value_parser = repeats)]
     repeat: u64,
     /// How to print the results
-    #[arg(long, value_enum, default_value = "text")]
+    #[arg(long, value_enum, ignore_case = true, default_value = "text")]
     format: Format,
 }
 
@@ -74,12 +76,18 @@ struct Attempt {
 
 pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     let out = arguments.out.as_deref().map(WholeFile::new).transpose()?;
+    if let Some(out) = &out {
+        out.spare(&arguments.x).and(out.spare(&arguments.y))?;
+    }
     let x = npy::read_matrix(&arguments.x)?;
     let y = npy::read_vector(&arguments.y)?;
 
-    let chosen = |solver: &Solver| ["all", solver.name()].contains(&arguments.solver.as_str());
+    let wanted = arguments.solver.to_lowercase();
+    let chosen = |solver: &Solver| ["all", solver.name()].contains(&wanted.as_str());
     let progress = ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear);
     progress.enable_steady_tick(Duration::from_millis(250));
+    // The first solve of a process starts threads and probes the CPU, which is not the solver's time.
+    Solver::Auto.solve(&nalgebra::DMatrix::identity(32, 32), &[1.0; 32])?;
     let mut results = Vec::new();
     let mut first = None;
     for solver in Solver::ALL.into_iter().filter(chosen) {
@@ -146,7 +154,7 @@ fn text(report: &Report) -> String {
         let declined = attempt.declined.as_ref().map(|reason| format!("declined: {reason}"));
         vec![
             attempt.solver.into(),
-            format!("{:.3} ms", attempt.seconds * 1e3),
+            format!("{} ms", rounded(attempt.seconds * 1e3)),
             cell(attempt.rank.map(|rank| rank.to_string())),
             cell(attempt.residual.map(|residual| format!("{residual:.3e}"))),
             cell(attempt.norm.map(|norm| format!("{norm:.6e}"))),
