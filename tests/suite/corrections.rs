@@ -103,4 +103,6 @@ fn the_strategies_reach_the_hard_cases_often() {
     assert_twins_are_common::<PoissonTail>();
     assert_twins_are_common::<Density>();
     assert_twins_are_common::<DistinctPoints>();
+    assert_twins_are_common::<EffectiveRanks>();
+    assert_twins_are_common::<BinomialBin>();
 }
