@@ -167,9 +167,7 @@ pub fn assert_rare_event(
             ));
         }
         let trials = checker.draws_at(planned, probability, 1);
-        // The plan is at least this, but cannot tell probabilities below 10⁻¹² apart.
-        let least = (probability * relative_gap).recip();
-        if trials.max(least as u64) > MOST_DRAWS {
+        if trials > MOST_DRAWS {
             return broken("it would take over 1e11 trials; choose a wider gap");
         }
         let seen = checker.count(trials, |rng| Ok(event(rng)))?;

@@ -266,9 +266,6 @@ impl Checker {
     }
 
     fn judge(&mut self, planned: Comparison, name: String, note: &str, sampled: Sampled) -> Check {
-        if sampled.statistic.is_nan() {
-            return broken(format!("{name}: the statistic is NaN"));
-        }
         let (kind, resolution) = planned.resolution(sampled.gap);
         self.record.resolve(kind, resolution);
         let holds = sampled.statistic <= sampled.threshold;

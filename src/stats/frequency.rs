@@ -71,18 +71,20 @@ impl Side {
 }
 
 /// The trials with which [`Frequency::beyond`] detects a probability that lies `gap` or more on
-/// `side` of `reference`.
+/// `side` of `reference`. They are `u64::MAX` if the gap is too fine to be planned.
 pub fn frequency_draws(side: Side, reference: f64, gap: f64, rates: ErrorRates) -> u64 {
     // Away from 0 and 1 both divergences are finite, and the plan only gets more cautious.
     let inner = |probability: f64| probability.clamp(1e-12, 1.0 - 1e-12);
-    let (null, alternative) = (inner(reference), inner(reference + side.end_and_sign().1 * gap));
-    if null == alternative {
+    let shifted = reference + side.end_and_sign().1 * gap;
+    let (null, alternative) = (inner(reference), inner(shifted));
+    if gap == 0.0 || null == alternative && !(0.0..=1.0).contains(&shifted) {
         return 1;
     }
     let for_level = |cut| -rates.false_alarm.ln() / divergence(cut, null);
     let for_power = |cut| -rates.miss.ln() / divergence(cut, alternative);
     let cut = boundary(null, alternative, |cut| for_level(cut) > for_power(cut));
-    for_power(cut).ceil() as u64
+    // Rounding can leave a tiny divergence below 0.
+    if for_power(cut) < 0.0 { u64::MAX } else { for_power(cut).ceil() as u64 }
 }
 
 /// The Kullback–Leibler divergence of a coin with bias `rate` from one with bias `probability`.
