@@ -47,6 +47,8 @@ impl Seed {
 
     /// The stream that this seed keys.
     pub fn stream(self) -> Stream {
+        #[cfg(test)]
+        crate::harness::ledger::enter_stream(&Stream::seed_from_u64(self.0));
         Stream::seed_from_u64(self.0)
     }
 

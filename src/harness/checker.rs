@@ -235,6 +235,8 @@ impl Checker {
         expected: f64,
         tolerance: f64,
     ) -> Check {
+        #[cfg(test)]
+        super::ledger::enter_expected(&in_part(&what, &self.part), expected);
         self.within(
             &what,
             &format_args!("the distance of {value:.6} from {expected:.6}"),
@@ -284,7 +286,7 @@ impl Checker {
             return self.decide(self.evidence(name, note, measured), false);
         }
         #[cfg(test)]
-        super::instruments::enter_in_ledger(&name, &measured);
+        super::ledger::enter(&name, &measured);
         let closeness = if limit > 0.0 && limit.is_finite() { value / limit } else { 0.0 };
         if self.record.is_closest(&name, closeness) {
             let evidence = self.evidence(name.clone(), note, measured);
@@ -320,7 +322,7 @@ impl Checker {
     /// Records a comparison, which rejects unless it `holds`.
     pub(super) fn decide(&mut self, evidence: Evidence, holds: bool) -> Check {
         #[cfg(test)]
-        super::instruments::enter_in_ledger(&evidence.comparison, &evidence.measured);
+        super::ledger::enter(&evidence.comparison, &evidence.measured);
         let result =
             if holds { Ok(()) } else { self.reject(evidence.comparison.clone(), &evidence) };
         self.record.evidence.push(evidence);

@@ -190,5 +190,7 @@ fn block<M: Default, T>(
             return broken("the replicates give no values to pool");
         }
     }
+    #[cfg(test)]
+    super::ledger::enter_stream(rng);
     Ok(values)
 }

@@ -157,6 +157,12 @@ impl Entry {
         self.runner.twin(twin, seed)
     }
 
+    /// Its fixed cases and `count` generated ones, with every field.
+    #[cfg(test)]
+    pub(super) fn listed(&self, seed: Seed, count: u32) -> Vec<String> {
+        self.runner.listed(seed, count)
+    }
+
     /// Estimates what the cases of [`run`](Self::run) will cost, by timing a few of their draws.
     ///
     /// # Errors
@@ -196,6 +202,8 @@ trait Runner: fmt::Debug + Send + Sync + RefUnwindSafe {
     ) -> Result<Record, Counterexample>;
     fn twin(&self, twin: usize, seed: Seed) -> TwinOutcome;
     fn rehearse(&self, seed: Seed, count: u32, gap: Gap) -> Result<Effort, Refusal>;
+    #[cfg(test)]
+    fn listed(&self, seed: Seed, count: u32) -> Vec<String>;
 }
 
 /// A strategy cannot cross threads, so an entry holds the ways to make its cases.
@@ -271,6 +279,13 @@ impl<C: Claim> Runner for Typed<C> {
             effort.seconds += stands_for * start.elapsed().as_secs_f64();
         }
         Ok(effort)
+    }
+
+    #[cfg(test)]
+    fn listed(&self, seed: Seed, count: u32) -> Vec<String> {
+        let mut cases = (self.fixed)(seed);
+        preview::<C>(self.generated(), seeded_config::<C>(seed, count), |case, _| cases.push(case));
+        cases.iter().map(|case| format!("{case:?}")).collect()
     }
 }
 

@@ -81,6 +81,8 @@ mod environment;
 mod evidence;
 #[cfg(test)]
 mod instruments;
+#[cfg(test)]
+pub(crate) mod ledger;
 mod outcome;
 mod property;
 mod record;
@@ -88,6 +90,8 @@ mod rehearsal;
 mod run;
 mod scope;
 mod search;
+#[cfg(test)]
+mod tests;
 mod twin;
 
 pub use assertions::{

@@ -32,6 +32,8 @@ mod mean;
 mod pmf;
 mod rounding;
 mod tail;
+#[cfg(test)]
+mod tests;
 mod two_sample;
 
 pub use draws::Draws;

@@ -1,7 +1,9 @@
 //! Each hypothesis of a claim admits the model at its edge, and refuses the one just past it.
 
-use leastnorm::claims::{find, on_model};
+use leastnorm::claims::{QUnitScale, Theorem2, find, on_model};
+use leastnorm::harness::{Claim, verify};
 use leastnorm::model::Parameters;
+use leastnorm::seed::Seed;
 
 /// A model, and its n.
 type ModelAt = (Parameters, u64);
@@ -162,4 +164,14 @@ fn of_the_work_that_a_check_can_do() {
     assert_edge(replayed, "t ≤ 4", rated(9, 2.4, 2, 1), rated(9, 2.5, 2, 1));
     assert_edge("q-mean-zero", "to be replayed", rated(2, 1.0, 100, 50), rated(2, 1.0, 101, 50));
     assert_edge("q-mean-zero", "to be replayed", rated(2, 1.0, 100, 50), rated(2, 1.0, 100, 51));
+}
+
+#[test]
+fn a_check_that_would_say_nothing_is_an_error() {
+    let mut loose = Theorem2::fixed_cases(Seed(0)).pop().unwrap();
+    loose.delta = 0.2;
+    let wild = Parameters::isotropic(0.2, 2).at(1).unwrap();
+    for result in [verify::<Theorem2>(&loose, Seed(0)), verify::<QUnitScale>(&wild, Seed(0))] {
+        assert!(result.unwrap_err().to_string().contains("never reached"));
+    }
 }

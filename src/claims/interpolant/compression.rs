@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use rand::seq::SliceRandom;
 
 use super::integer_sample::{IntegerSample, TOLERANCE, least_error, outside_row_space, padded};
-use crate::claims::support::fits::predict;
+use crate::claims::support::fits::{predict, solved};
 use crate::harness::{About, Check, Checker, Claim, Kind, Twin};
 use crate::model::{self, Sample};
 use crate::solve::Solver;
@@ -47,7 +47,7 @@ impl Claim for Compression {
     type Subject = Subject;
     const SUBJECT: Subject = Subject {
         compress: |sample| Ok(sample.compress()),
-        fit: |sample, solver| Ok(sample.interpolant(solver)?),
+        fit: |sample, solver| Ok(solved(sample, solver)?),
         applies: |compressed| least_error(compressed).sqrt() < 1e-11,
     };
 
@@ -120,10 +120,16 @@ impl Claim for Compression {
             compression.counts.iter_mut().for_each(|count| *count = 2.min(*count));
             Ok(compression)
         });
+        let stretched = compressing(|sample| {
+            let mut compression = sample.compress();
+            compression.sample.parts_mut().0.iter_mut().for_each(|x| *x *= 2.0);
+            Ok(compression)
+        });
         vec![
             Twin::new("keep the first label", first).rejected_by([LABEL]),
             by_all("sum the labels", sum, &[GRADIENT, COMPRESSED]),
             Twin::new("a mean with 1e-4 added to its count", shrunk).rejected_by([IDEMPOTENT]),
+            Twin::new("points doubled", stretched).rejected_by([IDEMPOTENT]),
             Twin::new("counts capped at 2", capped).rejected_by([COUNT]),
             by_all(
                 "a solution plus a null vector",

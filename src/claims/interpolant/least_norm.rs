@@ -6,10 +6,10 @@ use proptest::prelude::*;
 use super::integer_sample::{
     IntegerSample, Span, TOLERANCE, least_error, outside_row_space, padded,
 };
-use crate::claims::support::fits::{predict, ridge};
+use crate::claims::support::fits::{predict, ridge, solved};
 use crate::harness::{About, Check, Checker, Claim, Kind, Twin};
 use crate::model::Sample;
-use crate::solve::Solver;
+use crate::solve::{SolveError, Solver};
 
 const ERROR: &str = "the root of the squared error";
 const OUTSIDE: &str = "A(S) outside the span";
@@ -36,7 +36,8 @@ impl Claim for Interpolant {
     const CASES: u32 = 512;
     type Case = IntegerSample;
     type Subject = Subject;
-    const SUBJECT: Subject = Subject { fit, least_error };
+    const SUBJECT: Subject =
+        Subject { fit: |sample, solver| answer(solved(sample, solver), solver), least_error };
 
     fn cases() -> impl Strategy<Value = IntegerSample> {
         IntegerSample::strategy()
@@ -78,9 +79,44 @@ impl Claim for Interpolant {
     }
 }
 
-fn fit(sample: &Sample, solver: Solver) -> Check<Option<DVector<f64>>> {
-    match sample.interpolant(solver) {
+fn answer<T>(result: Result<T, SolveError>, solver: Solver) -> Check<Option<T>> {
+    match result {
         Err(error) if error.is_outside_domain() && solver != Solver::Auto => Ok(None),
         result => Ok(Some(result?)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::strategy::ValueTree;
+    use proptest::test_runner::TestRunner;
+
+    use super::*;
+    use crate::harness::Entry;
+    use crate::seed::Seed;
+
+    #[test]
+    fn only_a_variant_may_decline_and_only_outside_its_domain() {
+        let malformed =
+            Solver::Auto.solve(&nalgebra::DMatrix::<f64>::zeros(1, 1), &[]).unwrap_err();
+        for solver in Solver::ALL {
+            let declined = answer::<()>(Err(SolveError::IllConditioned), solver).ok();
+            assert_eq!(declined, (solver != Solver::Auto).then_some(None));
+            assert!(answer::<()>(Err(malformed.clone()), solver).is_err());
+        }
+    }
+
+    /// The ledger leaves out the variants that may decline.
+    #[test]
+    fn every_answer_is_compared() {
+        let mut runner = TestRunner::deterministic();
+        for _ in 0..200 {
+            let case = Interpolant::cases().new_tree(&mut runner).unwrap().current();
+            let sample = case.sample().unwrap();
+            let answers = Solver::ALL.iter().filter(|&&it| sample.interpolant(it).is_ok()).count();
+            let mut entry = Entry::on::<Interpolant, _>(1, move || Just(case.clone()), Vec::new);
+            (entry.cases, entry.twins) = (1, Vec::new());
+            assert_eq!(entry.run(Seed(0), &|| ()).evidence.len(), 2 * answers);
+        }
     }
 }

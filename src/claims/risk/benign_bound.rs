@@ -17,6 +17,7 @@ use proptest::sample::select;
 
 use crate::claims::support::hypotheses::{Admission, OnModel, paper_rates, require, unit_theta};
 use crate::claims::support::models::{built, decades, describe, grid, short, unit_thetas};
+use crate::claims::support::noted::over;
 use crate::harness::{About, Check, Checker, Claim, Comparison, Kind, Twin};
 use crate::model::{MAX_N, Model, Parameters};
 use crate::seed::Seed;
@@ -95,7 +96,7 @@ impl Claim for BenignBound {
             (subject.constant * shape.unwrap_or_default(), Simulator::new(model, Law::P)?);
         let draws = checker.draws_at(EXCEEDED, delta, 1);
         let events =
-            checker.replicate(draws, |rng| Ok(simulator.trial(rng)?.excess_risk > bound))?;
+            checker.replicate(draws, |rng| Ok(over(simulator.trial(rng)?.excess_risk, bound)))?;
         checker.probability(EXCEEDED, events, delta)
     }
 

@@ -6,6 +6,7 @@ use statrs::distribution::{ChiSquared, ContinuousCDF};
 
 use crate::claims::support::hypotheses::{Admission, OnModel, paper_model};
 use crate::claims::support::models::{built, decades, describe, paper_family, paper_parameters};
+use crate::claims::support::noted::over;
 use crate::harness::{About, Check, Checker, Claim, Comparison, Kind, Twin};
 use crate::model::{MAX_N, Model, Parameters};
 use crate::seed::Seed;
@@ -89,7 +90,7 @@ impl Claim for BenignRate {
         let simulator = Simulator::new(model, subject.law)?;
         let draws = checker.draws_at(EXCEEDED, delta, 1);
         let events =
-            checker.replicate(draws, |rng| Ok(simulator.trial(rng)?.excess_risk > rate))?;
+            checker.replicate(draws, |rng| Ok(over(simulator.trial(rng)?.excess_risk, rate)))?;
         checker.probability(EXCEEDED, events, delta)?;
 
         let (simulator, scale) = (

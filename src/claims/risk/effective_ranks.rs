@@ -3,6 +3,7 @@
 use proptest::prelude::*;
 
 use crate::claims::support::models::{decades, grid, short};
+use crate::claims::support::noted::{note, over};
 use crate::harness::{About, Check, CheckFailure, Checker, Claim, Kind, Twin};
 use crate::model::Spectrum;
 
@@ -76,6 +77,7 @@ impl Claim for EffectiveRanks {
             spectra.push(Spectrum::new(eigenvalues, 0.0, dim)?);
         }
         for spectrum in spectra {
+            note("first eigenvalues", spectrum.head()[0]);
             for k in (0..=head + 1).chain([dim / 2, dim - 1]).filter(|&k| k < dim) {
                 let ranks =
                     spectrum.effective_ranks(k).ok_or(CheckFailure::Broken(format!("no r_{k}")))?;
@@ -93,7 +95,7 @@ impl Claim for EffectiveRanks {
             }
             let first = head as f64 + flat * ratio;
             // Unless r₀ is below d − K by more than rounding, no b′n lies between them.
-            if first > (1.0 - 1e-9) * flat {
+            if over(first, (1.0 - 1e-9) * flat) {
                 continue;
             }
             checker.tally("spectra with a critical index");

@@ -7,6 +7,7 @@ use crate::claims::support::fits::{Fit, least_norm, misfit_tolerance, ridge, sin
 use crate::claims::support::hypotheses::{Admission, OnModel, audible, full_rank, literal};
 use crate::claims::support::memory::Memory;
 use crate::claims::support::models::{any_rates, built, describe, pure_noise, small_models};
+use crate::claims::support::noted::over;
 use crate::harness::{About, Check, Checker, Claim, Comparison, Kind, Twin};
 use crate::model::{Model, Parameters, Rates};
 use crate::seed::Seed;
@@ -66,8 +67,9 @@ impl Claim for RiskFloor {
         let (rates, noise_scale) = (model.rates(), model.noise_variance().sqrt());
         for multiple in MULTIPLES {
             let exponent = (subject.exponent)(rates) * (multiple * model.n()) as f64;
-            if exponent <= LARGEST_EXPONENT && multiple * model.support_size() <= 100_000 {
-                let exact = singleton_noise_below_floor(multiple * model.support_size(), model)?;
+            let support = multiple * model.support_size();
+            if !over(exponent, LARGEST_EXPONENT) && !over(support as f64, 1e5) {
+                let exact = singleton_noise_below_floor(support, model)?;
                 checker.at_most(CHERNOFF, exact, (1.0 + 1e-12) * (-exponent).exp())?;
             }
         }
@@ -90,8 +92,8 @@ impl Claim for RiskFloor {
                 let sure =
                     noises.map(subject.contribution).sum::<f64>() / model.support_size() as f64;
                 Ok(Trial {
-                    under_floor: excess <= rates.risk_floor(),
-                    under_sure_floor: excess.sqrt() + rounding < sure.sqrt(),
+                    under_floor: !over(excess, rates.risk_floor()),
+                    under_sure_floor: over(sure.sqrt(), excess.sqrt() + rounding),
                 })
             },
         )?;

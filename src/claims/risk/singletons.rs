@@ -12,6 +12,7 @@ use crate::claims::support::memory::Memory;
 use crate::claims::support::models::{
     WrittenOut, any_rates, built, describe, pure_noise, small_models,
 };
+use crate::claims::support::noted::largest;
 use crate::harness::{About, Check, Checker, Claim, Comparison, Kind, Twin};
 use crate::model::{Model, Parameters};
 use crate::replay::Source;
@@ -104,8 +105,7 @@ impl Claim for Singletons {
         checker.known_law(LOSS, seen_once.iter().map(|it| it.loss), |loss| {
             square.cdf(loss / subject.loss)
         })?;
-        let worst = seen_once.iter().map(|it| it.misfit).fold(0.0, f64::max);
-        checker.at_most(MISFIT, worst, 1.0)
+        checker.at_most(MISFIT, largest(seen_once.iter().map(|it| it.misfit)), 1.0)
     }
 
     fn twins() -> Vec<Twin<Self>> {

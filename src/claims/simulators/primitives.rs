@@ -6,6 +6,7 @@ use proptest::prelude::*;
 use statrs::distribution::{Binomial, ContinuousCDF, Discrete, DiscreteCDF, Normal, Poisson};
 
 use crate::claims::support::models::{decades, short};
+use crate::claims::support::noted::note;
 use crate::harness::{About, Check, Checker, Claim, Comparison, Kind, Twin};
 use crate::model::Rates;
 use crate::replay::{Source, Weights};
@@ -213,7 +214,10 @@ impl Operation {
     fn append(self, weights: &Weights, draws: &mut Vec<f64>, rng: &mut Stream) {
         match self {
             Self::Normal => draws.extend((0..RUN).map(|_| rng.normal())),
-            Self::Normals => CALLS.iter().for_each(|&count| rng.append_normals(count, draws)),
+            Self::Normals => CALLS.iter().for_each(|&count| {
+                note("normals at a call", count as f64);
+                rng.append_normals(count, draws);
+            }),
             Self::Index { count } => draws.extend((0..RUN).map(|_| rng.index(count) as f64)),
             Self::Poisson { mean } => draws.extend((0..RUN).map(|_| rng.poisson(mean) as f64)),
             Self::Binomial { trials, probability } => {

@@ -184,6 +184,7 @@ impl Claim for ReductionAlgebra {
             literal("a literal risk off by 1e-7", |it| it.excess_risk *= 1.000_000_1)
                 .rejected_by([LITERAL_RISK]),
             literal("t in place of #C", |it| it.distinct = it.draws).rejected_by([LITERAL_COUNTS]),
+            literal("#C in place of t", |it| it.draws = it.distinct).rejected_by([LITERAL_COUNTS]),
         ]
     }
 }

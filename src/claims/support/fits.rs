@@ -2,9 +2,10 @@
 
 use nalgebra::{DMatrix, DVector};
 
+use super::noted::note;
 use crate::harness::{Check, CheckFailure};
 use crate::model::{CompressedSample, Sample};
-use crate::solve::Solver;
+use crate::solve::{SolveError, Solver};
 
 /// Small beside the squared length of a point, which is about 1 in the twins' cases.
 const RIDGE_PENALTY: f64 = 1e-4;
@@ -13,8 +14,14 @@ const MISFIT: f64 = 1e-9;
 
 pub type Fit = fn(&Sample) -> Check<DVector<f64>>;
 
+/// Every solver gives one answer, on S and on C(S), so only a note shows which was put to which.
+pub fn solved(sample: &Sample, solver: Solver) -> Result<DVector<f64>, SolveError> {
+    note(solver.name(), sample.len() as f64);
+    sample.interpolant(solver)
+}
+
 pub fn least_norm(sample: &Sample) -> Check<DVector<f64>> {
-    Ok(sample.interpolant(Solver::Auto)?)
+    Ok(solved(sample, Solver::Auto)?)
 }
 
 /// Ridge regression that almost interpolates.

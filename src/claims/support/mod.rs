@@ -4,6 +4,7 @@ pub mod fits;
 pub mod hypotheses;
 pub mod memory;
 pub mod models;
+pub mod noted;
 pub mod strays;
 
 use crate::harness::Checker;

@@ -12,6 +12,7 @@ use crate::claims::support::memory::Memory;
 use crate::claims::support::models::{
     built, decades, describe, grid, miniature, paper_rates, pure_noise,
 };
+use crate::claims::support::noted::over;
 use crate::harness::{About, Check, Checker, Claim, Comparison, Kind, Twin};
 use crate::model::{MAX_N, Model, Parameters, Rates};
 use crate::seed::Seed;
@@ -119,8 +120,9 @@ impl Claim for AllBounds {
         let energies = Simulator::new(&built(&noise, model.n()), Law::Q)?;
         let draws = checker.draws_at(JUMP, jump, 1).max(checker.draws_at(LOW, delta, 1));
         let trials = checker.replicate(draws, |rng| Ok(energies.trial(rng)?))?;
-        checker.probability(JUMP, trials.iter().map(|it| it.draws > 2 * it.distinct), jump)?;
-        let is_low = trials.iter().map(|it| it.excess_risk < level * noise.noise_variance);
+        let jumps = trials.iter().map(|it| over(it.draws as f64, 2.0 * it.distinct as f64));
+        checker.probability(JUMP, jumps, jump)?;
+        let is_low = trials.iter().map(|it| over(level * noise.noise_variance, it.excess_risk));
         checker.probability(LOW, is_low, delta)?;
 
         // Chebyshev's inequality: a point adds at most the variance 3σ⁴ to E, and only if it is seen.
@@ -133,7 +135,7 @@ impl Claim for AllBounds {
         let on_q = Simulator::new(&largest, Law::Q)?;
         let draws = checker.draws_at(SHARP, DELTAS[0], 1);
         let violations =
-            checker.replicate(draws, |rng| Ok(on_q.trial(rng)?.excess_risk > constant))?;
+            checker.replicate(draws, |rng| Ok(over(on_q.trial(rng)?.excess_risk, constant)))?;
         checker.probability(SHARP, violations, DELTAS[0])?;
 
         chain::check(model, delta, subject.fits, checker)?;
@@ -220,7 +222,8 @@ fn check_floor(subject: &Subject, model: &Model, checker: &mut Checker) -> Check
         let theta = least_norm(&memory.sample)?;
         let rounding = misfit_tolerance(&memory.sample, &theta);
         let excess = Model::support_excess(&memory.support, &model.error(theta));
-        Ok(excess.sqrt() + rounding < (subject.floor * energy / model.support_size() as f64).sqrt())
+        let floor = subject.floor * energy / model.support_size() as f64;
+        Ok(over(floor.sqrt(), excess.sqrt() + rounding))
     })?;
     checker.never(FLOOR, is_under.into_iter().filter(|&is_under| is_under).count())
 }

@@ -8,6 +8,7 @@ use crate::claims::support::memory::Memory;
 use crate::claims::support::models::{
     any_rates, built, decades, describe, grid, pure_noise, short, small_models,
 };
+use crate::claims::support::noted::over;
 use crate::harness::{About, Check, Checker, Claim, Comparison, Kind, Twin};
 use crate::model::Model;
 use crate::seed::{Seed, Stream};
@@ -96,11 +97,11 @@ impl Claim for BoundTransfer {
             let at_draws = at(on_q.norm, on_q.draws);
             let happens = |&term: &Term| match term {
                 _ if subject.dropped == Some(term) => false,
-                Term::Violation => on_q.excess_risk > at_draws,
-                Term::Rise => case.slack * at(on_q.norm, on_q.distinct) <= at_draws,
-                Term::LowRisk => on_q.excess_risk <= level * case.slack,
+                Term::Violation => over(on_q.excess_risk, at_draws),
+                Term::Rise => !over(case.slack * at(on_q.norm, on_q.distinct), at_draws),
+                Term::LowRisk => !over(on_q.excess_risk, level * case.slack),
             };
-            let left = at(subject.norm_factor * on_p.norm, on_p.draws) <= level;
+            let left = !over(at(subject.norm_factor * on_p.norm, on_p.draws), level);
             i8::from(left)
                 - i8::from([Term::Violation, Term::LowRisk, Term::Rise].iter().any(happens))
         };

@@ -7,6 +7,7 @@
 use super::Certificate;
 use crate::claims::support::hypotheses::{Admission, require};
 use crate::claims::support::models::built;
+use crate::claims::support::noted::over;
 use crate::harness::{Check, Checker, Comparison};
 use crate::model::{MAX_N, Model};
 use crate::replay::Source;
@@ -60,14 +61,14 @@ pub fn check(model: &Model, delta: f64, fits: Fits, checker: &mut Checker) -> Ch
     let (certificate, on_q) = (Certificate::of(model), Simulator::new(model, Law::Q)?);
     let level = certificate.level(delta) * model.noise_variance();
     let median = quantile(checker.replicate(PILOT, |rng| Ok(on_q.trial(rng)?.norm))?, 0.5);
-    let side = |norm: f64| usize::from(norm > median);
+    let side = |norm: f64| usize::from(over(norm, median));
     // Which bound is small on T, and which is violated on Q_n.
     let pairs = checker.replicate(checker.draws_for(&[CHAIN]), |rng| {
         let size = rng.binomial(model.support_size(), model.rates().seen());
         // To leave out a size that cannot be simulated only lowers the left side.
         let small = if size <= MAX_N { Some(side(fits.norm(model, size, rng)?)) } else { None };
         let trial = on_q.trial(rng)?;
-        Ok((small, (trial.excess_risk > level).then(|| side(trial.norm))))
+        Ok((small, over(trial.excess_risk, level).then(|| side(trial.norm))))
     })?;
     for (bound, name) in SIDES.iter().enumerate() {
         checker.part(name);

@@ -12,6 +12,7 @@ use super::certificate::{Certificate, at_least, at_most};
 use super::chain::{self, CHAIN, Fits, SIDES};
 use crate::claims::support::hypotheses::{Admission, audible, full_rank, paper_rates, require};
 use crate::claims::support::models::{built, describe};
+use crate::claims::support::noted::over;
 use crate::harness::{Check, Checker, Claim, Comparison, Twin};
 use crate::model::{Bin, MAX_N, Model, Parameters, Rates};
 use crate::simulate::{Law, Simulator, Trial};
@@ -113,7 +114,7 @@ impl Case {
         checker.reached(admit(model, delta).is_ok(), "the hypotheses")?;
         let (level, fraction) = constants(model, delta);
         let level = wording.level * level;
-        if model.n() as f64 >= PAPERS_LEAST_N * (2.0 / delta).ln() {
+        if !over(PAPERS_LEAST_N * (2.0 / delta).ln(), model.n() as f64) {
             checker.at_most(PAPERS_CONSTANT, model.rates().risk_floor(), level)?;
         }
         let fits = Fits { plainly: self.plainly, ..wording.fits };
@@ -131,8 +132,9 @@ impl Case {
         let (lowest, highest) = (-largest(&|it| -it.norm), largest(&|it| it.norm));
         let c2 = level * model.noise_variance() / self.antimonotonicity;
         // The other two bounds are infinite at every norm that Q_n is likely to give.
-        let is_small =
-            |norm: f64, size| [multiple * shape(norm, size) <= c2, norm < lowest, norm > highest];
+        let is_small = |norm: f64, size| {
+            [!over(multiple * shape(norm, size), c2), over(lowest, norm), over(norm, highest)]
+        };
 
         let limit = fraction + 0.5f64.powi(FITS_IN_A_ROW);
         let runs = checker.replicate(checker.draws_at(TIGHT, limit, 1), |rng| {

@@ -6,6 +6,7 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 
 use crate::audit::{Inputs, Ratio};
+use crate::claims::support::noted::{note, over};
 use crate::harness::{About, Check, Checker, Claim, Kind, Twin};
 use crate::model::Bin;
 
@@ -87,12 +88,11 @@ impl Claim for Density {
             for n in sizes {
                 skipped += usize::from(n != next);
                 let root = u64::from(s);
-                let belongs = root * root <= n && n < (root + 1).pow(2) && Bin::of(n).s == s;
-                misplaced += usize::from(!belongs);
+                misplaced += usize::from((n.isqrt(), Bin::of(n).s) != (root, s));
                 members +=
                     u64::from(s >= case.first_bin && (last - n + case.offset) % width < fill);
-                let dense = members * PARTS >= beta * n.saturating_sub(start + 2 * root);
-                sparse += usize::from(!dense);
+                let due = beta * n.saturating_sub(start + 2 * root);
+                sparse += usize::from(over(due as f64, (members * PARTS) as f64));
                 next = n + 1;
             }
         }
@@ -101,6 +101,7 @@ impl Claim for Density {
         checker.never(SPARSE, sparse)?;
 
         let bound = |at: Inputs| {
+            note("sizes at which the bound is read", at.n);
             200.0
                 + case.falls[..at.n as usize].iter().map(|&fall| (subject.step)(fall)).sum::<f64>()
         };
@@ -112,11 +113,14 @@ impl Claim for Density {
     fn twins() -> Vec<Twin<Self>> {
         let printed = |s: u32| u64::from(s * (s - 1) / 2 + 1)..=u64::from(s * (s + 1) / 2);
         let open = |s: u32| u64::from(s * s)..=u64::from(s * s + 2 * s - 1);
+        let closed = |s: u32| u64::from(s * s)..=u64::from((s + 1) * (s + 1));
         let half = |members, sizes, beta| 2 * members * PARTS >= beta * sizes;
         vec![
             Twin::new("E10: the printed bins", Subject { sizes: printed, ..Self::SUBJECT })
                 .rejected_by([MISPLACED]),
             Twin::new("bins without their last size", Subject { sizes: open, ..Self::SUBJECT })
+                .rejected_by([SKIPPED]),
+            Twin::new("bins that share their ends", Subject { sizes: closed, ..Self::SUBJECT })
                 .rejected_by([SKIPPED]),
             Twin::new("bins filled to β/2", Subject { filled: half, ..Self::SUBJECT })
                 .rejected_by([SPARSE]),

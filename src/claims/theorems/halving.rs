@@ -5,6 +5,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 
 use crate::claims::support::models::grid;
+use crate::claims::support::noted::over;
 use crate::harness::{About, Check, Checker, Claim, Kind, Twin};
 
 const EARLY: &str = "rises by B from a #C of t/2 or more";
@@ -74,15 +75,15 @@ impl Claim for Halving {
         let pairs =
             (1..bound.len()).flat_map(|draws| (1..=draws).map(move |distinct| (distinct, draws)));
         let rises = Vec::from_iter(
-            pairs.filter(|&(distinct, draws)| slack * bound[distinct] <= bound[draws]),
+            pairs.filter(|&(distinct, draws)| !over(slack * bound[distinct], bound[draws])),
         );
         if !rises.is_empty() {
             checker.tally("with a bound that jumps");
         }
-        checker.never(
-            EARLY,
-            rises.iter().filter(|&(distinct, draws)| subject.divisor * distinct >= *draws).count(),
-        )
+        let is_early = |&(distinct, draws): &(usize, usize)| {
+            !over(draws as f64, (subject.divisor * distinct) as f64)
+        };
+        checker.never(EARLY, rises.into_iter().filter(is_early).count())
     }
 
     fn twins() -> Vec<Twin<Self>> {

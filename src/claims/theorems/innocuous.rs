@@ -9,16 +9,17 @@ use crate::claims::support::models::{any_rates, built, describe, grid};
 use crate::harness::{About, Check, Checker, Claim, Comparison, Kind, Twin};
 use crate::model::{Model, Parameters, Rates};
 use crate::simulate::Literal;
+use crate::stats::boundary;
 
 /// Clipping the squared noise here lowers its mean by at most 0.0012, which is 0.0001 of the range.
 const CLIP: f64 = 12.0;
 const VARIANCE: Comparison =
     Comparison::mean("the squared noise over 12σ²", 0.0, 1.0, 0.01).allowing(0.0002);
 const CENTRED: Comparison = Comparison::mean("the noise, along θ*·x", -1.0, 1.0, 0.02);
-const D_SCALE: &str = "a scale of D_n over 1";
-const P_SCALE: &str = "a scale of P_n over 1";
+const D_SCALE: &str = "the squared scale of D_n";
+const P_SCALE: &str = "the squared scale of P_n";
 const SHARP: &str = "room above τ";
-const CLOSED_FORM: &str = "a wrong answer of the closed-form test";
+const CLOSED_FORM: &str = "the error of the closed-form test";
 /// The examples that are drawn at one time.
 const SAMPLE: usize = 64;
 const ROUNDING: f64 = 1e-9;
@@ -78,7 +79,7 @@ impl Claim for Innocuous {
     fn check(subject: &Subject, case: &Case, checker: &mut Checker) -> Check {
         let (variance, limit) = (case.noise_variance, (subject.largest_norm)(&case.model(1.0)));
         let model = case.model(limit);
-        checker.never(D_SCALE, usize::from(!within(&model, variance, 1.0 + ROUNDING)))?;
+        checker.at_most(D_SCALE, squared_scale(&model, variance), 1.0 + ROUNDING)?;
         for weight in [0.1, 1.0, 4.0, 16.0f64] {
             // At this weight on y, P_n's noise has the generating function of one Gaussian.
             let term = |(z, mass): (u64, f64)| {
@@ -87,15 +88,14 @@ impl Claim for Innocuous {
             };
             let total: f64 = model.rates().multiplicities().map(term).sum();
             let equivalent = 2.0 * total.ln() / weight.powi(2);
-            checker.never(P_SCALE, usize::from(!within(&model, equivalent, 1.0 + ROUNDING)))?;
+            checker.at_most(P_SCALE, squared_scale(&model, equivalent), 1.0 + ROUNDING)?;
         }
         let worst = Case { axes: Vec::new(), ..case.clone() }.model(limit);
-        checker.never(SHARP, usize::from(within(&worst, variance, 1.0 - ROUNDING)))?;
+        checker.at_most(SHARP, 1.0 - squared_scale(&worst, variance), ROUNDING)?;
         for larger in [0.99, 1.01, 1.3, 2.9].map(|factor| case.model(factor * limit)) {
-            let [surely, maybe] =
-                [-ROUNDING, ROUNDING].map(|slack| within(&larger, variance, 1.0 + slack));
-            let agrees = if (subject.is_unit_scale)(&larger) { maybe } else { !surely };
-            checker.never(CLOSED_FORM, usize::from(!agrees))?;
+            let excess = squared_scale(&larger, variance) - 1.0;
+            let wrong_by = if (subject.is_unit_scale)(&larger) { excess } else { -excess };
+            checker.at_most(CLOSED_FORM, wrong_by, ROUNDING)?;
         }
 
         let literal = Literal::new(&model)?;
@@ -169,8 +169,8 @@ impl Case {
     }
 }
 
-/// Whether the covariance of (x, y) is below `limit`·I, for Gaussian noise of the given variance.
-fn within(model: &Model, noise_variance: f64, limit: f64) -> bool {
+/// The least multiple of I that is above the covariance of (x, y), for noise of the given variance.
+fn squared_scale(model: &Model, noise_variance: f64) -> f64 {
     let head = model.spectrum().head();
     let variances =
         DVector::from_iterator(head.len() + 1, head.iter().copied().chain([noise_variance]));
@@ -178,5 +178,8 @@ fn within(model: &Model, noise_variance: f64, limit: f64) -> bool {
     let mut mixing = DMatrix::identity(variances.len(), variances.len());
     (0..head.len()).for_each(|axis| mixing[(head.len(), axis)] = model.theta()[axis]);
     let covariance = &mixing * DMatrix::from_diagonal(&variances) * mixing.transpose();
-    (DMatrix::identity(variances.len(), variances.len()) * limit - covariance).cholesky().is_some()
+    let identity = DMatrix::identity(variances.len(), variances.len());
+    boundary(0.0, covariance.trace(), |limit| {
+        (&identity * limit - &covariance).cholesky().is_none()
+    })
 }

@@ -14,6 +14,7 @@ use crate::claims::support::hypotheses::{Admission, OnModel, audible, require};
 use crate::claims::support::models::{
     any_rates, built, decades, describe, grid, miniature, unit_thetas,
 };
+use crate::claims::support::noted::{largest, over};
 use crate::claims::support::strays::{self, LiteralMixture, tightest};
 use crate::harness::{About, Check, Checker, Claim, Comparison, Kind, Twin};
 use crate::model::{MAX_N, Model, Parameters, Sample};
@@ -112,8 +113,9 @@ impl Claim for NoSmallBound {
             let limit =
                 subject.limit * LN_2 * paper.unit_scale_limit() * paper.averaged_noise_variance();
             let levels = levels(&paper, checker.draws_at(GROWTH, FAR, 1), checker)?;
-            let is_far =
-                |level: f64| (level / (limit * size * size) - 1.0).abs() > SPREAD / size.sqrt();
+            let is_far = |level: f64| {
+                over((level / (limit * size * size) - 1.0).abs(), SPREAD / size.sqrt())
+            };
             checker.detail(format_args!("n = {n:e}"));
             checker.probability(GROWTH, levels.into_iter().map(is_far), FAR)?;
         }
@@ -219,7 +221,5 @@ fn squared_scale(model: &Model, scale: f64, weight: f64) -> f64 {
     };
     // A rare part shows only far out.
     let angles = (0..360).map(|step| f64::from(step) * PI / 360.0);
-    angles
-        .flat_map(|angle| [0.1, 1.0, 10.0, 1e4].map(|radius| ratio(angle, radius)))
-        .fold(0.0, f64::max)
+    largest(angles.flat_map(|angle| [0.1, 1.0, 10.0, 1e4].map(|radius| ratio(angle, radius))))
 }

@@ -84,6 +84,15 @@ impl Claim for QMeanZero {
                 signed
             })
             .rejected_by([SYMMETRY, EQUATIONS]),
+            // This keeps Xᵀy, as the last keeps XᵀX.
+            twin("x doubled and y halved", |sample, source| {
+                let mut signed = Self::SUBJECT(sample, source);
+                let (points, labels) = signed.parts_mut();
+                points.iter_mut().for_each(|x| *x *= 2.0);
+                labels.iter_mut().for_each(|y| *y /= 2.0);
+                signed
+            })
+            .rejected_by([EQUATIONS]),
         ]
     }
 }

@@ -8,6 +8,7 @@ use crate::claims::support::hypotheses::{
     Admission, OnModel, literal, require, spread, unit_theta,
 };
 use crate::claims::support::models::{built, describe, grid, unit_thetas};
+use crate::claims::support::noted::largest;
 use crate::harness::{About, Check, Checker, Claim, Comparison, Kind, Twin};
 use crate::model::{Bin, Model, Parameters};
 use crate::simulate::Literal;
@@ -158,7 +159,5 @@ fn squared_scale(model: &Model, support: &DMatrix<f64>) -> f64 {
         (2.0 * log_mean + on_y * on_y * model.noise_variance()) / (length * length)
     };
     let angles = (-3..=4).map(|step| f64::from(step) * std::f64::consts::FRAC_PI_8);
-    angles
-        .flat_map(|angle| [0.25, 1.0, 2.0, 4.0].map(|length| ratio((angle, length))))
-        .fold(0.0, f64::max)
+    largest(angles.flat_map(|angle| [0.25, 1.0, 2.0, 4.0].map(|length| ratio((angle, length)))))
 }

@@ -7,6 +7,7 @@ use super::chain::CHAIN;
 use super::conclusion::{Case, TIGHT, Wording};
 use crate::claims::support::hypotheses::{Admission, OnModel, paper_model};
 use crate::claims::support::models::{built, paper_family, paper_parameters};
+use crate::claims::support::noted::over;
 use crate::harness::{About, Check, Checker, Claim, Comparison, Kind, Twin};
 use crate::model::{Bin, MAX_N, Model, Parameters};
 use crate::seed::Seed;
@@ -66,8 +67,8 @@ impl Claim for Theorem1 {
             let rate = rate(&case.model, n, case.delta);
             let simulator = Simulator::new(&(subject.family)(&case.model, n), Law::P)?;
             let draws = checker.draws_at(BENIGN, case.delta, 1);
-            let events =
-                checker.replicate(draws, |rng| Ok(simulator.trial(rng)?.excess_risk > rate))?;
+            let events = checker
+                .replicate(draws, |rng| Ok(over(simulator.trial(rng)?.excess_risk, rate)))?;
             checker.part(at(n));
             checker.probability(BENIGN, events, case.delta)?;
         }

@@ -12,6 +12,7 @@ use proptest::prelude::*;
 
 use crate::claims::support::fits::least_norm;
 use crate::claims::support::models::grid;
+use crate::claims::support::noted::over;
 use crate::harness::{About, Check, Checker, Claim, Kind, Twin};
 use crate::model::Sample;
 
@@ -96,7 +97,7 @@ impl Claim for ValidBound {
         // The θ for which (θ, −1) is the widest direction, unless that direction leaves y out.
         let direction = spread.eigenvectors.column(widest);
         let tightest =
-            (direction[DIM].abs() > ROUNDING).then(|| direction.rows(0, DIM) / -direction[DIM]);
+            over(direction[DIM].abs(), ROUNDING).then(|| direction.rows(0, DIM) / -direction[DIM]);
         for (name, theta) in [(FITTED, Some(fitted)), (TIGHTEST, tightest)] {
             let Some(theta) = theta else { continue };
             let errors = points.tr_mul(&(&theta - &truth)).add_scalar(-offset) / scale;
