@@ -4,16 +4,10 @@
 //! than rounding X, y and θ would explain. Its forward error is the route's estimate, and is
 //! reported. A cut has no one right value, and must fit at least as well as θ = 0.
 
-use std::borrow::Cow;
-
 use faer::Par;
-use libm::scalbn;
-use smallvec::SmallVec;
 
-use super::kernel::Dense;
-use super::kernel::sweep::plain_sweep;
-use super::kernel::vector::{norm, peak, safe_norm, weighted_norm};
-use super::solution::{Findings, Solution};
+use super::kernel::{View, larger, misfit, norm, peak, safe_norm, scan::term_sizes, weighted_norm};
+use super::{Route, Solution, SolveError};
 
 /// The relative error at which no further precision is sought. Most answers are right to 10⁻¹⁴, and
 /// a stricter aim would send well-behaved input to a slower route.
@@ -29,228 +23,176 @@ const SPARE_ROUNDINGS: usize = 16;
 /// θ has been refined in double-double. A huge θ would otherwise excuse a useless fit.
 pub const UNNOTICED: f64 = 1e-3;
 
+/// What a route has for one target. Until it leaves the solver, its `error` is not capped at 1.
+pub type Answer = Result<Solution, SolveError>;
+
+pub const FAILED: Answer = Err(SolveError::Uncertified);
+
 /// The relative error of the longest sum over a line of X, at worst.
-pub fn rounding(x: Dense) -> f64 {
-    (x.rows.max(x.columns) + SPARE_ROUNDINGS) as f64 * f64::EPSILON
+pub fn rounding(x: View) -> f64 {
+    (x.nrows().max(x.ncols()) + SPARE_ROUNDINGS) as f64 * f64::EPSILON
 }
 
 /// Whether |`values`| ≤ `tolerance` × `weights`, wherever there is a weight.
 pub fn is_within(values: &[f64], weights: &[f64], tolerance: f64) -> bool {
-    values
-        .iter()
-        .zip(weights)
-        .all(|(value, &weight)| weight == 0.0 || value.abs() <= tolerance * weight)
+    let is_small = |(value, &weight): (&f64, _)| weight == 0.0 || value.abs() <= tolerance * weight;
+    values.iter().zip(weights).all(is_small)
 }
 
-/// The index and the magnitude of the largest misfit among those with a weight. A NaN is the largest.
-pub fn worst_misfit(misfits: &[f64], weights: &[f64]) -> (usize, f64) {
-    let mut worst = (0, 0.0);
-    for (i, (misfit, &weight)) in misfits.iter().zip(weights).enumerate() {
-        if weight > 0.0 && (misfit.abs() > worst.1 || misfit.is_nan()) {
-            worst = (i, misfit.abs());
-        }
-    }
-    worst
+/// The largest of the `misfits` that have a weight, or NaN.
+pub fn worst_misfit(misfits: &[f64], weights: &[f64]) -> f64 {
+    let counted = misfits.iter().zip(weights).filter(|(_, weight)| **weight > 0.0);
+    counted.map(|(misfit, _)| misfit.abs()).max_by(f64::total_cmp).unwrap_or(0.0)
 }
 
 /// An answer to Xθ = y that is yet to be tested.
 pub struct Candidate<'a> {
-    pub x: Dense<'a>,
+    pub x: View<'a>,
     pub y: &'a [f64],
     pub theta: Vec<f64>,
     /// The estimated norm of θ's error.
     pub error: f64,
 }
 
-/// An answer that has passed.
-pub struct Certified {
-    theta: Vec<f64>,
-    /// The estimated norm of its error, for a route that goes on from it.
-    pub distance: f64,
-    /// The same relative to the norm of θ, and at most 1.
-    error: f64,
-    is_cut: bool,
-}
-
-/// Something for each target. One solve, the usual case, allocates nothing for it.
-pub type Each<T> = SmallVec<[T; 1]>;
-
-/// `None` where a route has failed.
-pub type Answers = Each<Option<Certified>>;
-
 impl Candidate<'_> {
     /// For a least-squares problem. `gradient` is Xᵀ(Xθ − y), and `lengths` are those of the columns.
-    pub fn if_optimal(self, gradient: &[f64], lengths: &[f64]) -> Option<Certified> {
-        let tolerance = rounding(self.x);
-        self.if_optimal_to(tolerance, gradient, lengths)
-    }
-
-    /// The same for a method that is backward stable only to this `tolerance`.
-    pub fn if_optimal_to(
-        self,
-        tolerance: f64,
-        gradient: &[f64],
-        lengths: &[f64],
-    ) -> Option<Certified> {
+    pub fn if_optimal(self, gradient: &[f64], lengths: &[f64], tolerance: f64) -> Answer {
         let size = weighted_norm(&self.theta, lengths) + norm(self.y);
-        is_within(gradient, lengths, tolerance * size).then(|| self.passed())?
+        self.passed(is_within(gradient, lengths, tolerance * size))
     }
 
-    /// For equations that can all be met. `misfit` is Xθ − y, and counts in the rows with a weight.
-    pub fn if_fitting(self, misfit: &[f64], weights: &[f64]) -> Option<Certified> {
-        let (worst, misfit) = worst_misfit(misfit, weights);
+    /// For equations that can all be met, and are off by `misfit` at worst.
+    pub fn if_fitting(self, misfit: f64) -> Answer {
         let needed = self.size_to_explain(misfit, peak(self.y));
-        let fits = needed <= peak(self.y) || {
-            let sound = self.without_noise();
-            let size = |i| self.x.row(i).zip(&sound).map(|(entry, value)| (entry * value).abs());
-            // The worst row is the likeliest to have terms that explain it.
-            std::iter::once(worst).chain(0..self.x.rows).any(|i| size(i).sum::<f64>() >= needed)
-        };
-        fits.then(|| self.passed())?
+        let fits = needed <= peak(self.y) || needed <= peak(&term_sizes(self.x, &self.sound()));
+        self.passed(fits)
     }
 
     /// For a θ that should have the same fit as another. `shift` is the norm of the difference of
     /// the two fits, and `lengths` are those of the columns.
-    pub fn if_fit_is_kept(self, shift: f64, lengths: &[f64]) -> Option<Certified> {
-        let size = weighted_norm(&self.without_noise(), lengths) + norm(self.y);
-        (self.size_to_explain(shift, norm(self.y)) <= size).then(|| self.passed())?
+    pub fn if_fit_is_kept(self, shift: f64, lengths: &[f64]) -> Answer {
+        let size = weighted_norm(&self.sound(), lengths) + norm(self.y);
+        let is_kept = self.size_to_explain(shift, norm(self.y)) <= size;
+        self.passed(is_kept)
     }
 
     /// The least size of the terms of Xθ whose rounding explains a `misfit`, beside such `labels`.
     fn size_to_explain(&self, misfit: f64, labels: f64) -> f64 {
-        let (worst_case, visible) = (misfit / rounding(self.x), misfit - UNNOTICED * labels);
-        if visible > 0.0 { worst_case.max(visible / (2.0 * f64::EPSILON)) } else { worst_case }
+        larger((misfit - UNNOTICED * labels) / (2.0 * f64::EPSILON), misfit / rounding(self.x))
     }
 
     /// θ without the entries that may be all error: they would excuse the misfit that they cause.
-    fn without_noise(&self) -> Vec<f64> {
+    fn sound(&self) -> Vec<f64> {
         let noise = self.error.max(f64::EPSILON * peak(&self.theta));
         self.theta.iter().map(|&entry| if entry.abs() > noise { entry } else { 0.0 }).collect()
     }
 
-    fn passed(self) -> Option<Certified> {
+    fn passed(self, has_passed: bool) -> Answer {
         let size = norm(&self.theta);
-        let distance = self.error + f64::EPSILON * size;
-        let error = if distance == 0.0 { 0.0 } else { distance / size };
-        let is_finite = size.is_finite() && self.error.is_finite();
-        is_finite.then(|| Certified {
-            theta: self.theta,
-            distance,
-            error: error.min(1.0),
-            is_cut: false,
-        })
-    }
-}
-
-impl Certified {
-    /// For a θ from exact arithmetic, whose own residual has shown each coefficient to be right.
-    pub fn rounded(theta: Vec<f64>) -> Self {
-        Self { theta, distance: 0.0, error: f64::EPSILON, is_cut: false }
-    }
-
-    /// θ = 0: the answer for a zero matrix, or a cut at rank 0.
-    pub fn zero(length: usize, is_cut: bool) -> Self {
-        Self { theta: vec![0.0; length], distance: 0.0, error: 0.0, is_cut }
-    }
-
-    /// Tests cuts, stored one after another. `error` gives a relative error from θ and its residual.
-    pub fn cuts(
-        x: Dense,
-        labels: &[f64],
-        thetas: &[f64],
-        error: impl Fn(&[f64], f64) -> f64,
-        par: Par,
-    ) -> Answers {
-        let mut misfits = Vec::from_iter(labels.iter().map(|label| -label));
-        plain_sweep(x, thetas, &mut misfits, &mut [], par);
-        let test = |((theta, misfit), y): ((&[f64], &[f64]), &[f64])| {
-            let residual = safe_norm(misfit);
-            (residual <= (1.0 + rounding(x)) * safe_norm(y)).then(|| Self {
-                theta: theta.to_vec(),
-                distance: f64::INFINITY,
-                error: error(theta, residual).min(1.0),
-                is_cut: true,
-            })
-        };
-        let each = thetas.chunks_exact(x.columns).zip(misfits.chunks_exact(x.rows));
-        each.zip(labels.chunks_exact(x.rows)).map(test).collect()
-    }
-
-    /// The `thetas` of which this is an irregular sum, each at a length of at least 1.
-    pub fn terms(&self, thetas: &[f64]) -> Answers {
-        let term = |theta: &[f64]| Self {
-            theta: theta.to_vec(),
-            distance: self.distance * norm(theta),
-            error: self.distance,
-            is_cut: false,
-        };
-        thetas.chunks_exact(self.theta.len()).map(term).map(Some).collect()
-    }
-
-    pub fn theta(&self) -> &[f64] {
-        &self.theta
-    }
-
-    /// The answer for labels that were 2^`shift` times as large, and off by this relative `error`.
-    pub fn rescaled(mut self, shift: i32, error: f64) -> Self {
-        if shift != 0 {
-            self.theta.iter_mut().for_each(|value| *value = scalbn(*value, shift));
-        }
-        Self { error: self.error.max(error), ..self }
-    }
-
-    pub fn into_solution(self, Findings { rank, route, condition }: Findings) -> Solution {
-        let (Self { theta, error, is_cut: cut, .. }, none) = (self, Vec::new);
-        let theta = theta.into();
-        Solution {
-            theta,
-            rank,
-            cut,
-            error,
-            route,
-            condition,
-            dropped_rows: none(),
-            dropped_columns: none(),
+        let error = (self.error + f64::EPSILON * size) / size.max(f64::MIN_POSITIVE);
+        match has_passed && size.is_finite() && self.error.is_finite() {
+            true => Ok(solution(self.theta, error.min(f64::MAX), false)),
+            false => FAILED,
         }
     }
 }
 
-/// An answer with an estimate of its relative error.
-pub trait Estimated {
-    fn error(&self) -> f64;
+/// The estimated norm of an answer's error, for a route that goes on from it.
+pub fn distance(solution: &Solution) -> f64 {
+    solution.error * norm(solution.theta.as_slice()).max(f64::MIN_POSITIVE)
 }
 
-impl Estimated for Certified {
-    fn error(&self) -> f64 {
-        self.error
-    }
+/// For a θ from exact arithmetic, whose own residual has shown each coefficient to be right.
+pub fn rounded(theta: Vec<f64>) -> Solution {
+    solution(theta, f64::EPSILON, false)
 }
 
-impl Estimated for Solution {
-    fn error(&self) -> f64 {
-        self.error
+/// θ = 0: the answer for a zero matrix, or a cut at rank 0.
+pub fn zero(length: usize, is_cut: bool) -> Solution {
+    solution(vec![0.0; length], 0.0, is_cut)
+}
+
+/// The `thetas` of which `sum` is an irregular combination, each at a length of at least 1.
+pub fn terms(sum: &Solution, thetas: &[f64]) -> Vec<Answer> {
+    let (length, error) = (sum.theta.len(), distance(sum));
+    thetas.chunks_exact(length).map(|theta| Ok(solution(theta.to_vec(), error, false))).collect()
+}
+
+/// Tests cuts, stored one after another. `error` gives a relative error from θ and its residual.
+pub fn cuts(
+    x: View,
+    labels: &[f64],
+    thetas: &[f64],
+    error: impl Fn(&[f64], f64) -> f64,
+    par: Par,
+) -> Vec<Answer> {
+    let misfits = misfit(x, thetas, labels, par);
+    let residuals = misfits.chunks_exact(x.nrows()).map(safe_norm);
+    let test = |((theta, residual), y): ((&[f64], f64), &[f64])| match residual
+        <= (1.0 + rounding(x)) * safe_norm(y)
+    {
+        true => Ok(solution(theta.to_vec(), error(theta, residual).min(1.0), true)),
+        false => FAILED,
+    };
+    let each = thetas.chunks_exact(x.ncols()).zip(residuals);
+    each.zip(labels.chunks_exact(x.nrows())).map(test).collect()
+}
+
+fn solution(theta: Vec<f64>, error: f64, cut: bool) -> Solution {
+    let (theta, rank, route, condition) = (theta.into(), Some(0), Route::Zero, None);
+    let (dropped_rows, dropped_columns) = <_>::default();
+    Solution { theta, rank, cut, error, route, condition, dropped_rows, dropped_columns }
+}
+
+/// Adds what a route has learnt about X.
+pub fn describe(
+    mut answers: Vec<Answer>,
+    rank: usize,
+    route: Route,
+    condition: f64,
+) -> Vec<Answer> {
+    for it in answers.iter_mut().flatten() {
+        (it.rank, it.route, it.condition) = (Some(rank), route, Some(condition.max(1.0)));
     }
+    answers
+}
+
+pub fn error_of(answer: &Answer) -> f64 {
+    answer.as_ref().map_or(f64::INFINITY, |solution| solution.error)
+}
+
+pub fn better(first: Answer, second: Answer) -> Answer {
+    if error_of(&second) < error_of(&first) { second } else { first }
 }
 
 /// Solves again for the targets that have no answer within `tolerance`, and keeps the better ones.
-pub fn improve<T: Estimated>(
-    answers: &mut [Option<T>],
+pub fn improve(
+    answers: &mut [Answer],
     labels: &[f64],
     tolerance: f64,
-    solve: impl FnOnce(&[f64]) -> Each<Option<T>>,
-) {
-    let error = |answer: &Option<T>| answer.as_ref().map_or(f64::INFINITY, T::error);
-    let wanting: Each<usize> =
-        (0..answers.len()).filter(|&at| error(&answers[at]) > tolerance).collect();
+    solve: impl FnOnce(&[f64]) -> Result<Vec<Answer>, SolveError>,
+) -> Result<(), SolveError> {
+    let wanting =
+        Vec::from_iter((0..answers.len()).filter(|&at| error_of(&answers[at]) > tolerance));
     let rows = labels.len() / answers.len();
-    let labels = match wanting.len() {
-        0 => return,
-        count if count == answers.len() => Cow::Borrowed(labels),
-        _ => wanting.iter().flat_map(|at| &labels[at * rows..][..rows]).copied().collect(),
-    };
-    for (at, answer) in wanting.into_iter().zip(solve(&labels)) {
-        if error(&answer) < error(&answers[at]) {
-            answers[at] = answer;
+    let found = match wanting.len() {
+        0 => return Ok(()),
+        count if count == answers.len() => solve(labels)?,
+        _ => {
+            solve(&Vec::from_iter(wanting.iter().map(|at| &labels[at * rows..][..rows])).concat())?
         }
+    };
+    for (at, answer) in wanting.into_iter().zip(found) {
+        answers[at] = better(std::mem::replace(&mut answers[at], FAILED), answer);
     }
+    Ok(())
+}
+
+/// The θs one after another, with zeros for a failure.
+pub fn concatenated(answers: &[Answer], length: usize) -> Vec<f64> {
+    let mut all = vec![0.0; answers.len() * length];
+    for (to, answer) in all.chunks_exact_mut(length).zip(answers) {
+        answer.iter().for_each(|answer| to.copy_from_slice(answer.theta.as_slice()));
+    }
+    all
 }

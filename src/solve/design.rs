@@ -1,9 +1,12 @@
 //! The matrix X, and what the caller knows about it.
 
+use std::borrow::Cow;
+
+use faer::MatMut;
 use nalgebra::{DMatrix, DMatrixView};
 
 use super::SolveError;
-use super::kernel::{Dense, Owned, memory};
+use super::kernel::{Matrix, Owned, View, copy, memory};
 use super::rank::Precision;
 
 /// A borrowed n × d matrix X, whose rows are the points.
@@ -35,7 +38,7 @@ pub struct Design<'a> {
 /// A column-major matrix.
 #[derive(Clone, Copy, Debug)]
 enum Source<'a> {
-    Slice(Dense<'a>),
+    Slice(&'a [f64], usize, usize),
     View(DMatrixView<'a, f64>),
 }
 
@@ -73,7 +76,7 @@ impl<'a> Design<'a> {
     #[inline]
     pub fn from_column_major(entries: &'a [f64], rows: usize, columns: usize) -> Self {
         assert_eq!(Some(entries.len()), rows.checked_mul(columns), "entries must fill the shape");
-        Self::new(Source::Slice(Dense { entries, rows, columns, row_major: false }))
+        Self::new(Source::Slice(entries, rows, columns))
     }
 
     /// The matrix whose entries are given row by row, as in C and NumPy.
@@ -126,37 +129,39 @@ impl<'a> Design<'a> {
     /// The numbers of rows and of columns.
     pub fn shape(&self) -> (usize, usize) {
         let (rows, columns) = match self.source {
-            Source::Slice(dense) => (dense.rows, dense.columns),
+            Source::Slice(_, rows, columns) => (rows, columns),
             Source::View(view) => view.shape(),
         };
         if self.transposed { (columns, rows) } else { (rows, columns) }
     }
 
+    /// The columns, one after another.
+    pub(super) fn columns(self) -> Result<Cow<'a, [f64]>, SolveError> {
+        if let (Source::Slice(entries, ..), false) = (self.source, self.transposed) {
+            return Ok(entries.into());
+        }
+        let (rows, columns) = self.shape();
+        memory::ensure(rows * columns)?;
+        let mut entries = vec![0.0; rows * columns];
+        copy(
+            self.store()?.view(),
+            MatMut::from_column_major_slice_mut(&mut entries, rows, columns),
+        );
+        Ok(entries.into())
+    }
+
     #[inline]
-    pub(super) fn store(self) -> Result<Stored<'a>, SolveError> {
+    pub(super) fn store(self) -> Result<Matrix<'a>, SolveError> {
         Ok(match self.source {
-            Source::Slice(dense) if self.transposed => Stored::Borrowed(dense.transpose()),
-            Source::Slice(dense) => Stored::Borrowed(dense),
+            Source::Slice(entries, rows, columns) => {
+                let view = View::from_column_major_slice(entries, rows, columns);
+                Matrix::Borrowed(if self.transposed { view.transpose() } else { view })
+            }
             Source::View(view) => {
                 memory::ensure(view.len())?;
-                let ((rows, columns), entries) = (self.shape(), view.clone_owned().data.into());
-                Stored::Copied(Owned { entries, rows, columns, row_major: self.transposed })
+                let entry = |i, j| view[if self.transposed { (j, i) } else { (i, j) }];
+                Matrix::Owned(Owned::from_fn(self.shape().0, self.shape().1, entry))
             }
         })
-    }
-}
-
-/// The entries of a [`Design`], contiguous in memory.
-pub(super) enum Stored<'a> {
-    Borrowed(Dense<'a>),
-    Copied(Owned),
-}
-
-impl Stored<'_> {
-    pub fn dense(&self) -> Dense<'_> {
-        match self {
-            Self::Borrowed(dense) => *dense,
-            Self::Copied(owned) => owned.dense(),
-        }
     }
 }

@@ -1,18 +1,14 @@
 //! X, factored once for any number of solves, and the choice between the cautious and the bold fit.
 
-use std::borrow::Cow;
 use std::cell::LazyCell;
 
-use faer::{MatMut, Par};
+use faer::Par;
 
-use super::certificate::Each;
-use super::design::Stored;
-use super::fit::{Failure, Fit, Prospect, Settings, Stance};
-use super::kernel::sweep::misfit;
-use super::kernel::vector::{safe_norm, scatter};
-use super::kernel::{Dense, Owned, copy, memory, threads};
+use super::certificate::{Answer, concatenated};
+use super::fit::{Fit, Settings, Stance};
+use super::kernel::{Matrix, Owned, memory, misfit, safe_norm, scatter, size, threads};
 use super::rank::{Kind, Rule, chance};
-use super::{Design, Solution, SolveError, Solver, input};
+use super::{Design, Route, Solution, SolveError, Solver};
 
 /// The most entries of y and θ that are solved for together: 32 MB.
 const BATCH_ENTRIES: usize = 1 << 22;
@@ -57,14 +53,20 @@ impl Solver {
     }
 
     fn solve_on(self, x: Design, y: &[f64], par: Par) -> Result<Solution, SolveError> {
-        input::check_length(x.shape().0, y.len())?;
-        threads::within_pool(par, work(x), || match Factorization::new(self, x, false, par) {
-            Ok(factorization) => factorization.solve(y),
-            // Bad labels must not pass for a matrix outside the domain.
-            Err(error) if error.is_outside_domain() => input::check_labels(y).and(Err(error)),
-            Err(error) => Err(error),
+        // Bad labels must not pass for a matrix outside the domain.
+        check_labels(x.shape().0, y)?;
+        threads::within_pool(par, work(x), || {
+            Factorization::new(self, x, false, par)?.answer(y, 1)?.swap_remove(0)
         })
     }
+}
+
+fn check_labels(rows: usize, y: &[f64]) -> Result<(), SolveError> {
+    if y.len() != rows {
+        return Err(SolveError::LengthMismatch { rows, labels: y.len() });
+    }
+    let row = if safe_norm(y).is_finite() { None } else { y.iter().position(|it| !it.is_finite()) };
+    row.map_or(Ok(()), |row| Err(SolveError::NonFiniteLabel { row, value: y[row] }))
 }
 
 /// The multiply-adds of a factorisation, roughly.
@@ -88,18 +90,10 @@ fn work(x: Design) -> usize {
 /// # Ok::<(), leastnorm::solve::SolveError>(())
 /// ```
 pub struct Factorization<'a> {
-    x: Stored<'a>,
-    settings: Settings,
-    whole: Fit,
-    trimmed: Option<Box<Trimmed>>,
-}
-
-/// X without its columns of round-off size.
-struct Trimmed {
-    kept: Vec<usize>,
+    whole: Fit<'a>,
+    /// The columns of round-off size, and the fit of the others, if there are any of the first.
     dropped: Vec<usize>,
-    x: Owned,
-    fit: Fit,
+    trimmed: Option<Box<(Vec<usize>, Fit<'a>)>>,
 }
 
 impl<'a> Factorization<'a> {
@@ -123,23 +117,21 @@ impl<'a> Factorization<'a> {
             }
             _ => {}
         }
-        let stored = design.store()?;
-        let x = stored.dense();
-        let rule = Rule::new(x, design.precision, design.rcond);
+        let x = design.store()?;
+        let rule = Rule::new(x.view(), design.precision, design.rcond);
         let settings =
             Settings { solver, rule, iteration_limit: design.iteration_limit, is_reused, par };
         let whole = Fit::new(x, settings)?;
-        let dropped = if whole.may_have_round_off(x) { rule.round_off(x) } else { Vec::new() };
+        let dropped =
+            if whole.may_have_round_off() { rule.round_off(whole.x()) } else { Vec::new() };
         if dropped.is_empty() {
-            whole.prepare(x)?;
-            return Ok(Self { x: stored, settings, whole, trimmed: None });
+            return whole.prepare().map(|()| Self { whole, dropped, trimmed: None });
         }
-        let kept = Vec::from_iter((0..x.columns).filter(|j| dropped.binary_search(j).is_err()));
-        let rest = x.select(&kept)?;
-        let fit = Fit::new(rest.dense(), settings)?;
-        fit.prepare(rest.dense())?;
-        let trimmed = Some(Box::new(Trimmed { kept, dropped, x: rest, fit }));
-        Ok(Self { x: stored, settings, whole, trimmed })
+        let kept =
+            Vec::from_iter((0..whole.x().ncols()).filter(|j| dropped.binary_search(j).is_err()));
+        memory::ensure(size(whole.x()))?;
+        let rest = Fit::new(Matrix::Owned(Owned::select(whole.x(), &kept)), settings)?;
+        rest.prepare().map(|()| Self { whole, dropped, trimmed: Some(Box::new((kept, rest))) })
     }
 
     /// The θ of least norm among those that minimise ‖Xθ − y‖.
@@ -148,8 +140,8 @@ impl<'a> Factorization<'a> {
     ///
     /// As [`Solver::solve`].
     pub fn solve(&self, y: &[f64]) -> Result<Solution, SolveError> {
-        input::check_length(self.x.dense().rows, y.len())?;
-        Ok(self.answer(y, 1).map_err(|(_, error)| error)?.swap_remove(0))
+        check_labels(self.whole.x().nrows(), y)?;
+        self.answer(y, 1)?.swap_remove(0)
     }
 
     /// A solution for each column of `y`, which has a row for each row of X. That is much faster
@@ -161,61 +153,63 @@ impl<'a> Factorization<'a> {
     /// As [`Self::solve`]. One that is due to a column is wrapped in [`SolveError::InColumn`] if `y`
     /// has several.
     pub fn solve_columns<'y>(&self, y: impl Into<Design<'y>>) -> Result<Vec<Solution>, SolveError> {
-        let (x, y) = (self.x.dense(), y.into().store()?);
-        let y = y.dense();
-        input::check_length(x.rows, y.rows)?;
-        memory::ensure(y.entries.len().saturating_add(x.columns.saturating_mul(y.columns)))?;
-        let mut labels = Cow::Borrowed(y.entries);
-        if y.row_major {
-            let mut entries = vec![0.0; y.entries.len()];
-            copy(y.view(), MatMut::from_column_major_slice_mut(&mut entries, y.rows, y.columns));
-            labels = entries.into();
-        }
-        let work = x.entries.len().saturating_mul(y.columns);
-        let found =
-            threads::within_pool(self.settings.par, work, || self.answer(&labels, y.columns));
-        found.map(Each::into_vec).map_err(|failure| match failure {
-            (Some(column), error) if y.columns > 1 => {
-                SolveError::InColumn { column, error: Box::new(error) }
+        let (x, y) = (self.whole.x(), y.into());
+        let (rows, count) = y.shape();
+        let locate = |column: usize| {
+            move |error| {
+                if count > 1 {
+                    SolveError::InColumn { column, error: Box::new(error) }
+                } else {
+                    error
+                }
             }
-            (_, error) => error,
-        })
+        };
+        if rows != x.nrows() {
+            return Err(SolveError::LengthMismatch { rows: x.nrows(), labels: rows });
+        }
+        memory::ensure(x.ncols().saturating_mul(count))?;
+        let labels = y.columns()?;
+        (0..count).try_for_each(|at| {
+            check_labels(rows, &labels[at * rows..][..rows]).map_err(locate(at))
+        })?;
+        let (par, work) = (self.whole.settings.par, size(x).saturating_mul(count));
+        let answers = threads::within_pool(par, work, || self.answer(&labels, count))?;
+        answers.into_iter().enumerate().map(|(at, answer)| answer.map_err(locate(at))).collect()
     }
 
-    /// The rule for rank, on `count` vectors of labels, stored one after another.
-    fn answer(&self, labels: &[f64], count: usize) -> Result<Each<Solution>, Failure> {
-        let x = self.x.dense();
-        for at in 0..count {
-            input::check_labels(&labels[at * x.rows..][..x.rows])
-                .map_err(|error| (Some(at), error))?;
-        }
-        if let Some(zero) = self.whole.zero(x) {
-            return Ok(Each::from_elem(zero, count));
-        }
-        let (fit, rest) =
-            self.trimmed.as_ref().map_or((&self.whole, x), |it| (&it.fit, it.x.dense()));
-        let mut found =
-            in_batches(x, labels, |batch| fit.solve(rest, batch, count, Stance::Cautious))?;
-        let mut full_rank = rest.rows.min(rest.columns);
-        if let Some(Trimmed { kept, dropped, .. }) = self.trimmed.as_deref() {
-            for solution in &mut found {
-                solution.theta = scatter(solution.theta.as_slice(), kept, x.columns).into();
-                (solution.cut, solution.dropped_columns) = (true, dropped.clone());
+    /// The rule for rank, on `count` finite vectors of labels, stored one after another.
+    fn answer(&self, labels: &[f64], count: usize) -> Result<Vec<Answer>, SolveError> {
+        let (Settings { solver, rule, .. }, (n, d)) = (self.whole.settings, self.whole.x().shape());
+        let mut fit = self.trimmed.as_ref().map_or(&self.whole, |trimmed| &trimmed.1);
+        let mut found = in_batches(fit, labels, count, Stance::Cautious)?;
+        if let Some((kept, _)) = self.trimmed.as_deref() {
+            for solution in found.iter_mut().flatten() {
+                solution.theta = scatter(solution.theta.as_slice(), kept, d).into();
+                (solution.cut, solution.dropped_columns) = (true, self.dropped.clone());
             }
         }
-        if self.settings.rule.kind == Kind::Rounded
-            && found.iter().any(|solution| solution.cut)
+        let is_cut = found.iter().all(Result::is_ok) && found.iter().flatten().any(|it| it.cut);
+        if rule.kind == Kind::Rounded
+            && is_cut
             && let Some(bold) = self.bold_if_better(labels, &found)?
         {
-            (found, full_rank) = (bold, x.rows.min(x.columns));
+            (found, fit) = (bold, &self.whole);
         }
-        let needs_full_rank = matches!(self.settings.solver, Solver::Cholesky | Solver::Qr);
-        for (at, solution) in found.iter().enumerate() {
-            if input::first_non_finite(solution.theta.as_slice()).is_some() {
-                return Err((Some(at), SolveError::Overflow));
-            }
-            if needs_full_rank && solution.rank < Some(full_rank) {
-                return Err((Some(at), SolveError::IllConditioned));
+        let needs_full_rank = matches!(solver, Solver::Cholesky | Solver::Qr);
+        for answer in &mut found {
+            match answer {
+                Ok(it) if !it.theta.iter().fold(true, |all, entry| all & entry.is_finite()) => {
+                    *answer = Err(SolveError::Overflow)
+                }
+                Ok(it)
+                    if needs_full_rank
+                        && it.route != Route::Zero
+                        && it.rank < Some(n.min(fit.x().ncols())) =>
+                {
+                    *answer = Err(SolveError::IllConditioned);
+                }
+                Ok(it) => it.error = it.error.min(1.0),
+                Err(_) => {}
             }
         }
         Ok(found)
@@ -225,45 +219,46 @@ impl<'a> Factorization<'a> {
     fn bold_if_better(
         &self,
         labels: &[f64],
-        cautious: &[Solution],
-    ) -> Result<Option<Each<Solution>>, Failure> {
-        let (x, count) = (self.x.dense(), cautious.len());
-        let rank = |solution: &Solution| solution.rank.unwrap_or(0);
-        let misfits = |solutions: &[Solution]| {
-            let thetas = Vec::from_iter(solutions.iter().flat_map(|it| it.theta.iter().copied()));
-            misfit(x, &thetas, labels, self.settings.par)
+        cautious: &[Answer],
+    ) -> Result<Option<Vec<Answer>>, SolveError> {
+        let (x, count) = (self.whole.x(), cautious.len());
+        let rank = |answer: &Answer| answer.as_ref().ok().and_then(|it| it.rank).unwrap_or(0);
+        let misfits = |answers: &[Answer]| {
+            misfit(x, &concatenated(answers, x.ncols()), labels, self.whole.settings.par)
         };
+        memory::ensure(3 * labels.len())?;
         let before = LazyCell::new(|| misfits(cautious));
-        let length = |all: &[f64], at: usize| safe_norm(&all[at * x.rows..][..x.rows]);
+        let length = |all: &[f64], at: usize| safe_norm(&all[at * x.nrows()..][..x.nrows()]);
         let is_better = |at: usize, share: f64, high: usize| {
             let gained = high.saturating_sub(rank(&cautious[at]));
-            chance::is_beyond(share, gained, x.rows - high, count)
+            chance::is_beyond(share, gained, x.nrows() - high, count)
                 && length(&before, at) > chance::ROUNDING * length(labels, at)
         };
-        let least_rank = cautious.iter().map(rank).min().unwrap_or(0);
-        let prospect = memory::ensure(2 * labels.len())
-            .and_then(|()| self.whole.prospect(x, least_rank, || &before));
-        let is_hopeful = match prospect.map_err(|error| (None, error))? {
-            Prospect::None => false,
-            Prospect::AtBest { rank, shares } => {
-                (0..count).any(|at| is_better(at, shares[at], rank))
+        if !self.whole.is_direct() {
+            // Mostly the count, or else one projection, shows that the bold fit is not worth making.
+            let steps = self.whole.steps(Stance::Bold)?;
+            let high = steps.highest.min(x.nrows() - 1);
+            if steps.first == x.nrows() || cautious.iter().all(|it| rank(it) >= high) {
+                return Ok(None);
             }
-            Prospect::Unknown => true,
-        };
-        if !is_hopeful {
-            return Ok(None);
+            let shares = steps.unexplained(&before)?;
+            if !(0..count).any(|at| is_better(at, shares[at], high)) {
+                return Ok(None);
+            }
         }
-        let bold = in_batches(x, labels, |batch| self.whole.solve(x, batch, count, Stance::Bold))?;
+        let bold = in_batches(&self.whole, labels, count, Stance::Bold)?;
+        if bold.iter().any(Result::is_err) {
+            // A variant that declines the bold fit cannot tell that the cautious one is right.
+            return Ok(Some(bold));
+        }
         let after = misfits(&bold);
-        let share = |at: usize| length(&after, at) / length(&before, at);
-        if !(0..count).any(|at| is_better(at, share(at), rank(&bold[at]))) {
+        if !(0..count)
+            .any(|at| is_better(at, length(&after, at) / length(&before, at), rank(&bold[at])))
+        {
             return Ok(None);
         }
-        let mut dropped = self.trimmed.iter().flat_map(|trimmed| &trimmed.dropped);
-        match dropped.find(|&&j| x.column(j).all(|entry| entry == x.get(0, j))) {
-            Some(&column) => {
-                Err((None, SolveError::DoubtfulColumn { column, peak: x.get(0, column).abs() }))
-            }
+        match self.dropped.iter().find(|&&j| x.col(j).iter().all(|&entry| entry == x[(0, j)])) {
+            Some(&column) => Err(SolveError::DoubtfulColumn { column, peak: x[(0, column)].abs() }),
             None => Ok(Some(bold)),
         }
     }
@@ -271,26 +266,27 @@ impl<'a> Factorization<'a> {
 
 /// Solves for a few targets at a time, which bounds the working space.
 fn in_batches(
-    x: Dense,
+    fit: &Fit,
     labels: &[f64],
-    solve: impl Fn(&[f64]) -> Result<Each<Solution>, Failure>,
-) -> Result<Each<Solution>, Failure> {
-    let size = x.rows + x.columns;
-    let batch = (BATCH_ENTRIES / size).max(LEAST_BATCH);
-    let mut found = Each::new();
-    for labels in labels.chunks(batch * x.rows) {
-        memory::ensure(BATCH_COPIES * size * (labels.len() / x.rows))
-            .map_err(|error| (None, error))?;
-        let locate = |(at, error): Failure| (at.map(|at| found.len() + at), error);
-        let solutions = solve(labels).map_err(locate)?;
-        found.extend(solutions);
+    count: usize,
+    stance: Stance,
+) -> Result<Vec<Answer>, SolveError> {
+    let (n, d) = fit.x().shape();
+    let mut found = Vec::with_capacity(count);
+    for batch in threads::blocks(0..count, (BATCH_ENTRIES / (n + d + 1)).max(LEAST_BATCH)) {
+        memory::ensure(BATCH_COPIES * (n + d) * batch.len())?;
+        found.extend(fit.solve(
+            &labels[batch.start * n..batch.end * n],
+            batch.len(),
+            count,
+            stance,
+        )?);
     }
     Ok(found)
 }
 
 impl std::fmt::Debug for Factorization<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let Dense { rows, columns, .. } = self.x.dense();
-        write!(f, "Factorization({rows} × {columns})")
+        write!(f, "Factorization({} × {})", self.whole.x().nrows(), self.whole.x().ncols())
     }
 }

@@ -32,7 +32,6 @@ mod design;
 mod error;
 mod factorization;
 mod fit;
-mod input;
 #[cfg(feature = "paper")]
 pub(crate) mod kaczmarz;
 mod kernel;
@@ -43,7 +42,6 @@ mod solution;
 mod solver;
 #[cfg(feature = "testing")]
 pub mod testing;
-mod units;
 
 pub use design::Design;
 pub use error::SolveError;

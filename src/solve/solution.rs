@@ -31,22 +31,6 @@ pub struct Solution {
     pub dropped_columns: Vec<usize>,
 }
 
-/// What a route has learnt about X.
-#[derive(Clone, Copy)]
-pub(super) struct Findings {
-    pub rank: Option<usize>,
-    pub route: Route,
-    pub condition: Option<f64>,
-}
-
-impl Findings {
-    pub const ZERO: Self = Self { rank: Some(0), route: Route::Zero, condition: None };
-
-    pub fn new(rank: usize, route: Route, condition: f64) -> Self {
-        Self { rank: Some(rank), route, condition: Some(condition.max(1.0)) }
-    }
-}
-
 /// The method that produced a [`Solution`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]

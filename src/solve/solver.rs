@@ -20,7 +20,7 @@ use std::str::FromStr;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Solver {
     /// Any shape, rank and scale. Tries LU if X is square, or else `Cholesky`, extended to repeated
-    /// rows; then `Cod`.
+    /// rows and a few exact dependences; then `Cod`.
     #[default]
     Auto,
     /// Cholesky factorisation of the Gram matrix, with refinement. Needs full rank and a condition

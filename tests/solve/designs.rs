@@ -167,8 +167,50 @@ proptest! {
             let mut expected = Vec::from_iter(shared.iter().chain(&(&means - &z * &shared)).copied());
             expected.rotate_left(shift);
             let found = least_norm(&x, y.as_slice())?;
-            prop_assert_eq!((found.rank, found.cut, found.route), (Some(groups), false, Route::Cod));
+            prop_assert_eq!((found.rank, found.cut), (Some(groups), false));
+            prop_assert!(matches!(found.route, Route::Cholesky | Route::Cod), "{}", found.route);
             prop_assert!(relative_error(found.theta.as_slice(), &expected) < 1e-10);
+        }
+    }
+
+    /// The Gram matrix cannot tell these apart. Column 3 is the sum of the first two: exactly, to within
+    /// rounding, but for a faint part, or but for one row that is tiny as a whole.
+    #[test]
+    fn only_an_exact_dependence_is_taken_from_the_gram_matrix(mut rng in generators()) {
+        for (n, d) in [(400, 40), (600, 130)] {
+            let mut x = gaussian(n, d, &mut rng).map(|entry| (100.0 * entry).round());
+            x.set_column(3, &(x.column(0) + x.column(1)));
+            let (mut faint, mut tiny) = (x.clone(), x.clone());
+            faint[(5, 3)] += 1e-7;
+            tiny[(5, 3)] += 100.0;
+            tiny.row_mut(5).scale_mut(0.5f64.powi(140));
+            let mut rounded = x.map(|entry| entry / 3.0);
+            rounded.set_column(3, &(rounded.column(0) + rounded.column(1)));
+            let cases = [(x, d - 1, false), (rounded, d - 1, true), (faint, d, false), (tiny, d, false)];
+            for (at, (x, rank, cut)) in cases.into_iter().enumerate() {
+                for x in [x.transpose(), x] {
+                    let theta = x.tr_mul(&gaussian_vector(x.nrows(), &mut rng).map(f64::signum));
+                    let found = least_norm(Design::from(&x).with_precision(Precision::Exact), (&x * &theta).as_slice())?;
+                    prop_assert_eq!(found.route == Route::Cholesky, at == 0, "{}: {}", at, found.route);
+                    // The tiny line gives a θ that may be too large to hold.
+                    prop_assert!((found.rank, found.cut) == (Some(rank), cut) || at == 3 && found.cut, "{at}: {found:?}");
+                    prop_assert!(at > 1 || relative_error(found.theta.as_slice(), theta.as_slice()) < 1e-10);
+                }
+            }
+        }
+    }
+
+    /// The errors of a Gram matrix grow as κ², and must not hide a flaw in the eighteenth digit.
+    #[test]
+    fn an_ill_conditioned_basis_hides_no_flaw_in_a_dependence(mut rng in generators()) {
+        let mut x = gaussian(300, 32, &mut rng).map(|entry| (1e6 * entry).round());
+        x.set_column(1, &(x.column(4) + gaussian_vector(300, &mut rng).map(|entry| (30.0 * entry).round())));
+        x.set_column(0, &(x.column(1) + x.column(2)));
+        x[(0, 0)] += 0.5f64.powi(10);
+        x.row_mut(0).scale_mut(0.5f64.powi(30));
+        for x in [x.transpose(), x] {
+            let found = least_norm(&x, x.column(2).as_slice())?;
+            prop_assert!(found.cut || found.rank == Some(32), "{found:?}");
         }
     }
 
@@ -220,7 +262,8 @@ proptest! {
             }
             let found = Solver::Auto.factor(&x)?.solve_columns(&(&x * &thetas))?;
             for (found, theta) in found.iter().zip(thetas.column_iter()) {
-                prop_assert_eq!((found.rank, found.cut, found.route), (Some(groups + 2), false, Route::Cod));
+                prop_assert_eq!((found.rank, found.cut), (Some(groups + 2), false));
+                prop_assert!(matches!(found.route, Route::Cholesky | Route::Cod), "{}", found.route);
                 let error = (&found.theta - theta).norm() / theta.norm();
                 prop_assert!(error <= found.error && found.error <= 1e-6, "{error:e}, {:e}", found.error);
             }

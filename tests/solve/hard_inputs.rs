@@ -166,12 +166,12 @@ proptest! {
         mut rng in generators(),
     ) {
         draws.extend([(0, 1.0), (0, -1.0)]);
-        // A tall matrix of full column rank needs no merging, so stay below that rank.
         let support = Factors::new((4, d + 1), 4, 10.0, &mut rng).matrix();
         let x = DMatrix::from_fn(draws.len(), d + 1, |i, j| draws[i].1 * support[(draws[i].0, j)]);
         let y = gaussian_vector(draws.len(), &mut rng);
         check(&x, y.as_slice(), 1e-11)?;
-        let routes = [Route::MergedCholesky, Route::Cod, Route::Svd];
+        let of_default = if x.nrows() <= x.ncols() { Route::MergedCholesky } else { Route::Cod };
+        let routes = [of_default, Route::Cod, Route::Svd];
         for (solver, route) in TOTAL.into_iter().zip(routes) {
             prop_assert_eq!(solver.solve(&x, y.as_slice())?.route, route);
         }

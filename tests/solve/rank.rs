@@ -163,6 +163,28 @@ fn a_centred_constant_that_the_fit_needs_is_refused_by_name() {
 }
 
 #[test]
+fn a_repeated_row_does_not_make_a_tiny_row_an_equation() {
+    for tiny in [1e-17, 1e-30] {
+        let x = dmatrix![0.1, 0.7; 0.1, 0.7; 3.0 * tiny, tiny];
+        let found = least_norm(&x, &[1.0; 3]).unwrap();
+        assert!(found.cut && relative_error(found.theta.as_slice(), &[0.2, 1.4]) < 1e-14);
+    }
+}
+
+/// Such determinants are within a few roundings of a whole number, so they are far from random.
+#[test]
+fn the_exact_rank_of_rounded_decimals_is_right() {
+    let (tiny, whole) = (0.5f64.powi(100), |entry: f64| (entry * 2f64.powi(60)) as i128);
+    for at in 0..9 * 9 * 9 * 9 {
+        let [a, b, c, d] = [1, 9, 81, 729].map(|place| f64::from(at / place % 9 + 1));
+        let x = dmatrix![a / 10.0, b / 10.0; c * tiny, d * tiny];
+        let is_singular = whole(a / 10.0) * d as i128 == whole(b / 10.0) * c as i128;
+        let found = least_norm(Design::from(&x).with_rcond(0.0), &[1.0, tiny]).unwrap();
+        assert_eq!(found.rank, Some(if is_singular { 1 } else { 2 }), "{x}");
+    }
+}
+
+#[test]
 fn a_tiny_row_is_an_equation_only_if_its_label_is_tiny_too() {
     let x = dmatrix![1.0, 1.0, 0.0; 0.0, 3e-17, 0.0];
     for y in [[2.0, 1.0], [2e-9, 1e-9]] {

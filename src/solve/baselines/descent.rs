@@ -1,9 +1,9 @@
 //! Gradient descent on ‖Xθ − y‖², with exact line search. Its steps grow as the square of the
 //! condition number, up to about 20.
 
-use super::operator::{Converged, Operator, TOLERANCE};
+use super::iteration::{Converged, Operator, TOLERANCE};
 use crate::solve::SolveError;
-use crate::solve::kernel::vector::{add_multiple, norm, rescale};
+use crate::solve::kernel::{add_multiple, misfit, negated, norm};
 
 /// The most steps. Chosen: enough for a condition number of 20.
 const LIMIT: usize = 10_000;
@@ -39,13 +39,11 @@ impl Pace {
 
 pub fn solve(x: &Operator, y: &[f64], limit: usize) -> Result<Converged, SolveError> {
     let limit = limit.min(LIMIT);
-    let mut theta = vec![0.0; x.x.columns];
+    let mut theta = vec![0.0; x.x.ncols()];
     let (mut image, mut downhill, mut steps) = (y.to_vec(), theta.clone(), 0);
     let mut longest_step: f64 = 0.0;
     for _ in 0..LEGS {
-        let mut residual: Vec<f64> = y.iter().map(|label| -label).collect();
-        x.add_image(&theta, &mut residual);
-        rescale(&mut residual, -1.0);
+        let mut residual = negated(&misfit(x.x, &theta, y, x.par));
         let (start, mut leg) = (norm(&theta), vec![0.0; theta.len()]);
         let mut pace = Pace::default();
         // `limit` ends this loop.

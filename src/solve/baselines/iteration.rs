@@ -6,15 +6,16 @@
 
 use faer::Par;
 
-use super::operator::{Converged, Operator, TOLERANCE};
-use super::unrefined::{self, Sensitivity};
-use super::{descent, lsqr};
-use crate::solve::certificate::Certified;
-use crate::solve::kernel::Dense;
-use crate::solve::kernel::vector::{Extremes, norm};
-use crate::solve::rank::{ESTIMATE_MARGIN, Kind, Rule};
+use super::{descent, lsqr, unrefined};
+use crate::solve::certificate::Answer;
+use crate::solve::fit::Settings;
+use crate::solve::kernel::{Extremes, View, plain_sweep, scan};
+use crate::solve::rank::{ESTIMATE_MARGIN, Kind};
 use crate::solve::refine::Goal;
-use crate::solve::{Route, SolveError};
+use crate::solve::{Route, Solution, SolveError, Solver};
+
+/// The stopping tolerance, on backward errors.
+pub const TOLERANCE: f64 = 2.0 * f64::EPSILON;
 
 /// The greatest ratios of sizes among the lines of the short side and of the long side. Chosen: the
 /// first multiplies the condition number, and beyond the second a line is lost in rounding.
@@ -24,62 +25,67 @@ const LONG_SIDE_SPREAD: f64 = 1e12;
 /// The greatest estimate of ‖X‖‖X⁺‖ accepted for float64 data. Measured: LSQR stalls above it.
 const CONDITION_LIMIT: f64 = 1e7;
 
-#[derive(Clone, Copy)]
-pub enum Method {
-    Lsqr,
-    Descent,
+/// Declines a finite matrix that an iteration cannot take.
+pub fn admit(x: View, Settings { rule, par, .. }: &Settings) -> Result<(), SolveError> {
+    if matches!(rule.kind, Kind::NumPy | Kind::ExactRank) {
+        return Err(SolveError::RcondUnsupported);
+    }
+    let (a, _) = Goal::orient(x);
+    let [short, long] = [a, a.transpose()].map(|a| Extremes::of(&scan::peaks(a, *par)));
+    let is_even = short.ratio() <= SHORT_SIDE_SPREAD && long.ratio() <= LONG_SIDE_SPREAD;
+    (short.are_moderate() && is_even).then_some(()).ok_or(SolveError::BadlyScaled)
 }
 
-/// A matrix that an iteration can take.
-pub struct Iteration {
-    method: Method,
-    /// The Frobenius norm of X.
-    norm: f64,
-    condition_limit: f64,
-    iteration_limit: usize,
+/// The norm of `y` must be moderate.
+pub fn solve(x: View, y: &[f64], settings: &Settings) -> Answer {
+    let Settings { solver, rule, iteration_limit: limit, par, .. } = *settings;
+    let operator = Operator { x, norm: x.norm_l2(), par };
+    let condition_limit = CONDITION_LIMIT.min(rule.cautious.threshold(1.0, 1.0).recip());
+    let Converged { theta, iterations, inverse_norm } = match solver {
+        Solver::Lsqr => lsqr::solve(&operator, y, condition_limit, limit)?,
+        _ => descent::solve(&operator, y, limit)?,
+    };
+    let route = match solver {
+        Solver::Lsqr => Route::Lsqr { iterations },
+        _ => Route::GradientDescent { iterations },
+    };
+    // An iteration that stops at once has seen nothing of X⁺.
+    let condition = (operator.norm * inverse_norm).max(1.0);
+    // They stop short of ε, and see ‖X⁺‖ from below.
+    let to_residual =
+        TOLERANCE / f64::EPSILON * (ESTIMATE_MARGIN * condition).powi(2) / operator.norm;
+    Ok(Solution { route, rank: None, ..unrefined(x, y, theta, [condition, to_residual], par)? })
 }
 
-impl Iteration {
-    /// For a finite matrix that is not zero.
-    pub fn new(
-        method: Method,
-        x: Dense,
-        rule: Rule,
-        iteration_limit: usize,
-    ) -> Result<Self, SolveError> {
-        if matches!(rule.kind, Kind::NumPy | Kind::ExactRank) {
-            return Err(SolveError::RcondUnsupported);
-        }
-        let (a, _) = Goal::orient(x);
-        let short = Extremes::of(&a.column_peaks());
-        let long = Extremes::of(&a.transpose().column_peaks());
-        if !short.are_moderate()
-            || short.ratio() > SHORT_SIDE_SPREAD
-            || long.ratio() > LONG_SIDE_SPREAD
-        {
-            return Err(SolveError::BadlyScaled);
-        }
-        let condition_limit = CONDITION_LIMIT.min(rule.cautious.threshold(1.0, 1.0).recip());
-        Ok(Self { method, norm: norm(x.entries), condition_limit, iteration_limit })
+/// The end of an iteration.
+pub struct Converged {
+    pub theta: Vec<f64>,
+    pub iterations: usize,
+    /// An estimate of ‖X⁺‖.
+    pub inverse_norm: f64,
+}
+
+/// X as an iteration sees it: two products, and a test of convergence.
+pub struct Operator<'a> {
+    pub x: View<'a>,
+    /// The Frobenius norm.
+    pub norm: f64,
+    pub par: Par,
+}
+
+impl Operator<'_> {
+    /// `sum += Xv`.
+    pub fn add_image(&self, v: &[f64], sum: &mut [f64]) {
+        plain_sweep(self.x, v, sum, &mut [], self.par);
     }
 
-    /// The norm of `y` must be moderate.
-    pub fn solve(&self, x: Dense, y: &[f64], par: Par) -> Result<(Certified, Route), SolveError> {
-        let operator = Operator { x, norm: self.norm, par };
-        let Converged { theta, iterations, inverse_norm } = match self.method {
-            Method::Lsqr => lsqr::solve(&operator, y, self.condition_limit, self.iteration_limit)?,
-            Method::Descent => descent::solve(&operator, y, self.iteration_limit)?,
-        };
-        let route = match self.method {
-            Method::Lsqr => Route::Lsqr { iterations },
-            Method::Descent => Route::GradientDescent { iterations },
-        };
-        // An iteration that stops at once has seen nothing of X⁺.
-        let condition = (self.norm * inverse_norm).max(1.0);
-        // They stop short of ε, and see ‖X⁺‖ from below.
-        let to_residual =
-            TOLERANCE / f64::EPSILON * (ESTIMATE_MARGIN * condition).powi(2) / self.norm;
-        let sensitivity = Sensitivity { condition, to_residual };
-        Ok((unrefined::certify(x, y, theta, sensitivity, par)?, route))
+    /// `sum += Xᵀu`.
+    pub fn add_transposed_image(&self, u: &[f64], sum: &mut [f64]) {
+        plain_sweep(self.x.transpose(), u, sum, &mut [], self.par);
+    }
+
+    /// Whether θ solves Xθ = y, or the least-squares problem, for data within rounding of these.
+    pub fn converged(&self, residual: f64, gradient: f64, theta: f64) -> bool {
+        residual <= TOLERANCE * self.norm * theta || gradient <= TOLERANCE * self.norm * residual
     }
 }

@@ -1,8 +1,8 @@
 //! Paige and Saunders' LSQR. Its iterations grow with the condition number, up to about 10⁶.
 
-use super::operator::{Converged, Operator};
+use super::iteration::{Converged, Operator};
 use crate::solve::SolveError;
-use crate::solve::kernel::vector::{add_multiple, norm, rescale};
+use crate::solve::kernel::{add_multiple, norm, rescale};
 
 /// The most iterations. Chosen: a direct method is faster well before it.
 const LIMIT: usize = 2_000;
@@ -24,7 +24,7 @@ pub fn solve(
     limit: usize,
 ) -> Result<Converged, SolveError> {
     let limit = limit.min(LIMIT);
-    let mut theta = vec![0.0; x.x.columns];
+    let mut theta = vec![0.0; x.x.ncols()];
     let (mut u, mut v) = (y.to_vec(), theta.clone());
     let mut phi_bar = normalise(&mut u);
     x.add_transposed_image(&u, &mut v);

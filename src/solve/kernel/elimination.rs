@@ -5,14 +5,11 @@
 
 use std::ops::Range;
 
-use faer::{MatMut, MatRef};
 use pulp::Simd;
 
+use super::matrix::{LINE, Owned};
 use super::simd::{GROUP, dot, with_simd};
 use super::vector::{irregular_number, peak};
-
-/// The entries in a cache line, which is a whole number of registers.
-const LINE: usize = 8;
 
 /// A squared norm that counts as zero, which keeps slow subnormals out of what follows. It is 40
 /// decades in norm below the shortest moderate column.
@@ -26,62 +23,6 @@ const TRUSTED_SHARE: f64 = 1e-8;
 /// which matrices like Kahan's hide a small singular value from pivoting.
 const JITTER: f64 = 0.1;
 
-/// A column-major matrix whose columns are whole cache lines, filled up with zeros.
-pub struct Padded {
-    entries: Vec<f64>,
-    start: usize,
-    stride: usize,
-    pub rows: usize,
-    pub columns: usize,
-}
-
-impl Padded {
-    pub fn zeros(rows: usize, columns: usize) -> Self {
-        // With an odd number of lines, neighbouring columns do not compete for the same cache sets.
-        let stride = (rows.div_ceil(LINE) | 1) * LINE;
-        let entries = vec![0.0; stride * columns + LINE];
-        let start = entries.as_ptr().align_offset(LINE * size_of::<f64>()).min(LINE);
-        Self { entries, start, stride, rows, columns }
-    }
-
-    pub fn view(&self) -> MatRef<'_, f64> {
-        let entries = &self.entries[self.start..][..self.stride * self.columns];
-        MatRef::from_column_major_slice(entries, self.stride, self.columns).subrows(0, self.rows)
-    }
-
-    pub fn view_mut(&mut self) -> MatMut<'_, f64> {
-        let (stride, rows, columns) = (self.stride, self.rows, self.columns);
-        MatMut::from_column_major_slice_mut(self.columns_mut(0..columns), stride, columns)
-            .subrows_mut(0, rows)
-    }
-
-    #[inline(always)]
-    pub fn column(&self, j: usize) -> &[f64] {
-        &self.entries[self.start + j * self.stride..][..self.rows]
-    }
-
-    #[inline(always)]
-    fn columns_mut(&mut self, columns: Range<usize>) -> &mut [f64] {
-        &mut self.entries[self.start..][columns.start * self.stride..columns.end * self.stride]
-    }
-
-    /// Two columns, with their padding.
-    #[inline(always)]
-    pub fn pair_mut(&mut self, earlier: usize, later: usize) -> [&mut [f64]; 2] {
-        let stride = self.stride;
-        let (first, rest) = self.columns_mut(earlier..later + 1).split_at_mut(stride);
-        [first, &mut rest[(later - earlier - 1) * stride..]]
-    }
-
-    #[inline(always)]
-    pub fn swap_columns(&mut self, earlier: usize, later: usize) {
-        if earlier != later {
-            let [earlier, later] = self.pair_mut(earlier, later);
-            earlier.swap_with_slice(later);
-        }
-    }
-}
-
 /// How to choose pivots.
 pub struct Pivoting<'a> {
     /// The original index of each column of the matrix.
@@ -94,15 +35,15 @@ pub struct Pivoting<'a> {
 /// `end` down. Each reflection is I − vvᵀ/τ: its τ is returned, and v, less its leading 1, is left
 /// below the diagonal.
 pub fn eliminate(
-    a: &mut Padded,
+    a: &mut Owned,
     columns: Range<usize>,
     end: usize,
     steps: usize,
     mut pivoting: Option<Pivoting>,
 ) -> Vec<f64> {
     let (first, stride) = (columns.start, a.stride);
-    let mut vectors = Padded::zeros(a.rows, 2);
-    let (mut behind, mut ahead) = vectors.columns_mut(0..2).split_at_mut(stride);
+    let mut vectors = Owned::zeros(a.rows, 2);
+    let (mut behind, mut ahead) = vectors.padded(0..2).split_at_mut(stride);
     // For each column: the multiple of `behind` still to be taken from it, and its squared norm.
     let (mut owed, mut squares) = (vec![0.0; columns.len()], vec![0.0; columns.len()]);
     let biases = Vec::from_iter((0..columns.len()).map(|j| 1.0 + JITTER * irregular_number(j)));
@@ -113,7 +54,7 @@ pub fn eliminate(
             if let Some(Pivoting { order, floor }) = &mut pivoting {
                 let mut best = at + longest(&squares[at..], &biases[at..]);
                 if squares[best] < trusted {
-                    let later = a.columns_mut(j..columns.end);
+                    let later = a.padded(j..columns.end);
                     pass(simd, later, lines(j), behind, None, &mut owed[at..]);
                     for (square, column) in squares[at..].iter_mut().zip(later.chunks_exact(stride)) {
                         *square = dot(simd, &column[j..end], &column[j..end]);
@@ -129,7 +70,7 @@ pub fn eliminate(
                 owed.swap(at, best);
                 squares.swap(at, best);
             }
-            let (pivot, later) = a.columns_mut(j..columns.end).split_at_mut(stride);
+            let (pivot, later) = a.padded(j..columns.end).split_at_mut(stride);
             pass(simd, pivot, lines(j), behind, None, &mut owed[at..=at]);
             let tau = reflect(simd, &mut pivot[j..end]);
             ahead[lines(j).start..j].fill(0.0);
@@ -145,7 +86,7 @@ pub fn eliminate(
             taus.push(tau);
         }
         let (done, j) = (taus.len(), first + taus.len());
-        pass(simd, a.columns_mut(j..columns.end), lines(j), behind, None, &mut owed[done..]);
+        pass(simd, a.padded(j..columns.end), lines(j), behind, None, &mut owed[done..]);
     });
     taus
 }

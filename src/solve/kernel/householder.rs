@@ -10,18 +10,15 @@
 use std::ops::Range;
 
 use faer::linalg::matmul::matmul;
-use faer::linalg::triangular_solve::{
-    solve_lower_triangular_in_place, solve_upper_triangular_in_place,
-};
 use faer::reborrow::{Reborrow, ReborrowMut};
-use faer::{Accum, Mat, MatMut, MatRef, Par};
+use faer::{Accum, MatMut, Par};
 
-pub use super::elimination::Padded;
 use super::elimination::{Pivoting, eliminate};
-use super::products::product;
-use super::simd::{add_multiple, dot, with_simd};
-use super::vector::{gather, irregular_vector, norm};
-use super::{by_column, copy, slice, threads};
+use super::matrix::{Owned, View, slice, vectors};
+use super::simd::{dot, with_simd};
+use super::threads;
+use super::triangle::Triangle;
+use super::vector::{add_multiple, gather, irregular_vector, norm};
 
 /// Up to this many entries, matrix products are no faster than a column at a time. Measured.
 const UNBLOCKED_ENTRIES: usize = 4_000;
@@ -57,7 +54,7 @@ fn panel_width(columns: usize) -> usize {
 /// AP = QR, as far as the elimination went.
 pub struct Householder {
     /// R on and above the diagonal, and the reflections' vectors below it.
-    matrix: Padded,
+    matrix: Owned,
     taus: Vec<f64>,
     /// The row at which each vector ends.
     ends: Vec<usize>,
@@ -66,15 +63,15 @@ pub struct Householder {
 }
 
 impl Householder {
-    fn unreduced(matrix: Padded) -> Self {
+    fn unreduced(matrix: Owned) -> Self {
         let order = (0..matrix.columns).collect();
         Self { matrix, taus: Vec::new(), ends: Vec::new(), order }
     }
 
     /// Without pivoting, for a matrix that is not wide.
-    pub fn new(matrix: Padded, par: Par) -> Self {
+    pub fn new(matrix: Owned, par: Par) -> Self {
         let (mut qr, mut end) = (Self::unreduced(matrix), 0);
-        let Padded { rows, columns, .. } = qr.matrix;
+        let Owned { rows, columns, .. } = qr.matrix;
         while qr.steps() < columns {
             let first = qr.steps();
             if qr.matrix.column(first)[first + 1..].iter().all(|&entry| entry == 0.0) {
@@ -98,13 +95,13 @@ impl Householder {
     /// With pivoting. It stops after `most_steps`, or when no column has more left than `floor` of
     /// the number of steps.
     pub fn pivoted(
-        matrix: Padded,
+        matrix: Owned,
         most_steps: usize,
         floor: &dyn Fn(usize) -> f64,
         par: Par,
     ) -> Self {
         let mut qr = Self::unreduced(matrix);
-        let Padded { rows, columns, .. } = qr.matrix;
+        let Owned { rows, columns, .. } = qr.matrix;
         let (most_steps, width) = (most_steps.min(rows).min(columns), panel_width(columns));
         let mut sketch: Option<Sketch> = None;
         loop {
@@ -171,30 +168,30 @@ impl Householder {
     }
 
     /// R. What is below its diagonal is not zero, and means nothing.
-    pub fn r(&self) -> MatRef<'_, f64> {
+    pub fn r(&self) -> View<'_> {
         self.matrix.view().subrows(0, self.steps())
     }
 
-    /// Column j of R, down to the diagonal.
-    pub fn r_column(&self, j: usize) -> &[f64] {
-        &self.matrix.column(j)[..self.steps().min(j + 1)]
+    /// The transpose of the first `rank` rows of R.
+    pub fn r_transposed(&self, rank: usize) -> Owned {
+        let mut lower = Owned::copy_of(self.r().subrows(0, rank).transpose());
+        (0..rank).for_each(|j| lower.column_mut(j)[..j].fill(0.0));
+        lower
     }
 
     /// Multiplies column-major `vectors` by Q, or by its transpose.
     pub fn apply(&self, mut vectors: MatMut<f64>, transposed: bool, par: Par) {
-        let is_few = vectors.ncols() <= FEW_VECTORS;
-        let width = if is_few { self.steps().max(1) } else { 2 * panel_width(self.steps()) };
+        if vectors.ncols() <= FEW_VECTORS {
+            return self.reflect_in_turn(vectors, transposed);
+        }
+        let width = 2 * panel_width(self.steps());
         let mut panels = Vec::from_iter(threads::blocks(0..self.steps(), width));
         if !transposed {
             panels.reverse();
         }
         for panel in panels {
-            if is_few {
-                self.reflect_in_turn(vectors.rb_mut(), transposed);
-            } else {
-                let rows = panel.start..self.ends[panel.end - 1];
-                self.block(panel).apply(vectors.rb_mut().get_mut(rows, ..), transposed, par);
-            }
+            let rows = panel.start..self.ends[panel.end - 1];
+            self.block(panel).apply(vectors.rb_mut().get_mut(rows, ..), transposed, par);
         }
     }
 
@@ -207,47 +204,41 @@ impl Householder {
                 let (head, tail) = column[j..self.ends[j]].split_at_mut(1);
                 let weight = (head[0] + dot(simd, vector, tail)) / self.taus[j];
                 head[0] -= weight;
-                add_multiple(simd, -weight, vector, tail);
+                add_multiple(-weight, vector, tail);
             }
         });
     }
 
     fn block(&self, panel: Range<usize>) -> Block {
         let rows = panel.start..self.ends[panel.end - 1];
-        let mut vectors = by_column(self.matrix.view().get(rows, panel.clone()));
+        let mut vectors = Owned::copy_of(self.matrix.view().get(rows, panel.clone()));
         for j in 0..panel.len() {
-            vectors.col_as_slice_mut(j)[..j].fill(0.0);
-            vectors[(j, j)] = 1.0;
+            vectors.column_mut(j)[..j].fill(0.0);
+            vectors.column_mut(j)[j] = 1.0;
         }
-        let mut coupling = product(vectors.transpose(), vectors.as_ref(), Par::Seq);
-        self.taus[panel].iter().enumerate().for_each(|(j, &tau)| coupling[(j, j)] = tau);
+        let mut coupling = Owned::product(vectors.view().transpose(), vectors.view(), Par::Seq);
+        self.taus[panel].iter().enumerate().for_each(|(j, &tau)| coupling.column_mut(j)[j] = tau);
         Block { vectors, coupling }
     }
 }
 
 /// Several reflections as one: Qᵀ = I − VL⁻¹Vᵀ, where L is the lower triangle of `coupling`.
 struct Block {
-    vectors: Mat<f64>,
-    coupling: Mat<f64>,
+    vectors: Owned,
+    coupling: Owned,
 }
 
 impl Block {
     fn apply(&self, target: MatMut<f64>, transposed: bool, par: Par) {
-        let Self { vectors, coupling } = self;
+        let (vectors, coupling) = (self.vectors.view(), self.coupling.view());
         let par = threads::for_work(par, target.nrows() * target.ncols() * vectors.ncols() * 2);
         let reflect = |columns: MatMut<f64>| {
-            let mut weights = product(vectors.transpose(), columns.rb(), Par::Seq);
+            let mut weights = Owned::product(vectors.transpose(), columns.rb(), Par::Seq);
             match transposed {
-                true => {
-                    solve_lower_triangular_in_place(coupling.as_ref(), weights.as_mut(), Par::Seq)
-                }
-                false => solve_upper_triangular_in_place(
-                    coupling.transpose(),
-                    weights.as_mut(),
-                    Par::Seq,
-                ),
+                true => Triangle::Lower.divide(coupling, weights.view_mut(), Par::Seq),
+                false => Triangle::Upper.divide(coupling.transpose(), weights.view_mut(), Par::Seq),
             }
-            matmul(columns, Accum::Add, vectors, weights, -1.0, Par::Seq);
+            matmul(columns, Accum::Add, vectors, weights.view(), -1.0, Par::Seq);
         };
         let cached = (CACHED_ENTRIES / target.nrows()).max(2 * vectors.ncols());
         let pieces = target.ncols().div_ceil(cached).next_multiple_of(par.degree());
@@ -258,17 +249,17 @@ impl Block {
 
 /// Combinations of the rows that are left, in which each column has about its true norm.
 struct Sketch {
-    matrix: Padded,
+    matrix: Owned,
     /// The least norm that it still shows.
     trusted: f64,
 }
 
 impl Sketch {
-    fn new(a: &Padded, first: usize, width: usize, par: Par) -> Self {
+    fn new(a: &Owned, first: usize, width: usize, par: Par) -> Self {
         let (height, left) = (width + OVERSAMPLING, a.view().get(first.., first..));
         let weights = irregular_vector(height * left.nrows());
-        let weights = MatRef::from_column_major_slice(&weights, height, left.nrows());
-        let mut matrix = Padded::zeros(height, a.columns);
+        let weights = vectors(&weights, height);
+        let mut matrix = Owned::zeros(height, a.columns);
         // The weights have variance ⅓.
         let scale = (3.0 / height as f64).sqrt();
         let par = threads::for_work(par, height * left.nrows() * left.ncols());
@@ -280,8 +271,7 @@ impl Sketch {
     /// The next pivots above `floor`, counted from column `first`.
     fn pivots(&self, first: usize, width: usize, floor: f64) -> Vec<usize> {
         let left = self.matrix.view().get(.., first..);
-        let mut work = Padded::zeros(left.nrows(), left.ncols());
-        copy(left, work.view_mut());
+        let mut work = Owned::copy_of(left);
         let mut order = Vec::from_iter(0..left.ncols());
         let pivoting = Some(Pivoting { order: &mut order, floor: &|_| floor });
         let steps = eliminate(&mut work, 0..left.ncols(), left.nrows(), width, pivoting).len();
@@ -290,16 +280,12 @@ impl Sketch {
     }
 
     /// Takes from each later column its fit on a panel, given the panel's rows of R.
-    fn downdate(&mut self, r: MatRef<f64>) {
+    fn downdate(&mut self, r: View) {
         let (first, (corner, beside)) =
             (self.matrix.columns - r.ncols(), r.split_at_col(r.nrows()));
         let left = self.matrix.view_mut().get_mut(.., first..);
         let (mut of_panel, of_rest) = left.split_at_col_mut(r.nrows());
-        solve_lower_triangular_in_place(
-            corner.transpose(),
-            of_panel.rb_mut().transpose_mut(),
-            Par::Seq,
-        );
+        Triangle::Lower.divide(corner.transpose(), of_panel.rb_mut().transpose_mut(), Par::Seq);
         matmul(of_rest, Accum::Add, of_panel.rb(), beside, -1.0, Par::Seq);
     }
 }

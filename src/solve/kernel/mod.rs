@@ -1,16 +1,16 @@
 //! What every route computes with: matrices in memory, SIMD loops, factorisations and threads.
 
-mod dense;
 mod elimination;
-pub mod householder;
+mod householder;
+mod matrix;
 pub mod memory;
-pub mod products;
-pub mod qr;
+mod qr;
+pub mod scan;
 pub mod simd;
 pub mod svd;
-pub mod sweep;
+mod sweep;
 pub mod threads;
-pub mod triangle;
-pub mod vector;
+mod triangle;
+mod vector;
 
-pub use dense::{Dense, Owned, by_column, copy, slice};
+pub use {householder::*, matrix::*, qr::*, sweep::*, triangle::*, vector::*};

@@ -3,10 +3,12 @@
 
 use std::ops::Range;
 
-use faer::{Mat, MatMut, MatRef, Par};
+use faer::{MatMut, Par};
 
-use super::householder::{Householder, Padded};
-use super::{by_column, memory, threads};
+use super::householder::Householder;
+use super::matrix::{Owned, View, copy, size, slice};
+use super::threads::{self, STREAMING_COST};
+use super::{memory, vector};
 use crate::solve::SolveError;
 
 /// The least rows in a block. Measured: fewer leave too much for the triangles, and more fall out of
@@ -16,111 +18,96 @@ const LEAST_ROWS: usize = 2048;
 /// And at least this many for each column.
 const LEAST_ASPECT: usize = 6;
 
-/// Writes some rows of the matrix to be factored into a column-major block.
-pub type Load<'a> = &'a (dyn Fn(Range<usize>, MatMut<f64>) + Sync);
-
-/// AP = QR, where Q has a column for each step that the elimination took.
+/// AFP = QR, where F scales the columns, and Q has a column for each step that the elimination took.
 pub struct Qr {
-    /// The blocks of A, then those of their triangles, and so on.
-    levels: Vec<Vec<Householder>>,
+    pub factors: Vec<f64>,
     pub rows: usize,
-    /// Of what was left. It holds R and P.
+    blocks: Vec<Householder>,
+    /// Of A, or of the blocks' triangles. It holds R and P.
     pub root: Householder,
 }
 
 impl Qr {
     /// It stops as [`Householder::pivoted`] does.
     pub fn new(
-        (rows, columns): (usize, usize),
-        load: Load,
+        a: View,
+        factors: Vec<f64>,
         most_steps: usize,
         floor: &dyn Fn(usize) -> f64,
         par: Par,
     ) -> Result<Self, SolveError> {
-        let height = LEAST_ROWS.max(LEAST_ASPECT * columns);
-        let count = rows / height / 2 * 2;
+        let (rows, columns) = a.shape();
+        let count = rows / LEAST_ROWS.max(LEAST_ASPECT * columns) / 2 * 2;
         memory::ensure((rows + count * columns) * columns)?;
-        let across = threads::for_work(par, rows * columns * (columns + threads::STREAMING_COST));
-        if count == 0 {
-            let mut all = Padded::zeros(rows, columns);
-            let par_of_load = threads::for_work(par, rows * columns * threads::STREAMING_COST);
-            let shares = threads::row_shares(all.view_mut(), par_of_load);
-            threads::map(shares, par_of_load, |(rows, to)| load(rows, to));
-            let root = Householder::pivoted(all, most_steps, floor, par);
-            return Ok(Self { levels: Vec::new(), rows, root });
-        }
-        let within = if count < par.degree() { par } else { Par::Seq };
-        let blocks = threads::map_each(count, across, |at| {
-            let rows = at * rows / count..(at + 1) * rows / count;
-            let mut block = Padded::zeros(rows.len(), columns);
-            load(rows, block.view_mut());
+        let load = |rows: Range<usize>, mut to: MatMut<f64>| {
+            copy(a.get(rows, ..), to.as_mut());
+            to.col_iter_mut().zip(&factors).for_each(|(to, &by)| vector::rescale(slice(to), by));
+        };
+        let across = threads::for_work(par, size(a) * (columns + STREAMING_COST));
+        let within = threads::across_or_within(count, par).1;
+        let blocks = threads::map((0..count).collect(), across, |at| {
+            let mut block = Owned::zeros(part(rows, at, count).len(), columns);
+            load(part(rows, at, count), block.view_mut());
             Householder::new(block, within)
         });
-        // The triangles' rows take turns, which leaves the zeros at the foot of each column.
-        let interleave = |rows: Range<usize>, mut to: MatMut<f64>| {
-            for (at, block) in blocks.iter().enumerate() {
-                let own =
-                    (rows.start + count - 1 - at) / count..(rows.end + count - 1 - at) / count;
-                for j in own.start..columns {
-                    for (i, &entry) in own.clone().zip(&block.r_column(j)[own.start..]) {
-                        to[(i * count + at - rows.start, j)] = entry;
-                    }
-                }
-            }
-        };
-        let mut qr = Self::new((count * columns, columns), &interleave, most_steps, floor, par)?;
-        qr.levels.insert(0, blocks);
-        Ok(Self { rows, ..qr })
+        let mut left = Owned::zeros(if count == 0 { rows } else { count * columns }, columns);
+        if count == 0 {
+            let par = threads::for_work(par, size(a) * STREAMING_COST);
+            threads::map(threads::row_shares(left.view_mut(), par), par, |(at, to)| load(at, to));
+        }
+        for (at, block) in blocks.iter().enumerate() {
+            left.view_mut()
+                .subrows_mut(at * columns, columns)
+                .copy_from_triangular_upper(block.r());
+        }
+        let root = Householder::pivoted(left, most_steps, floor, par);
+        Ok(Self { factors, rows, blocks, root })
     }
 
     /// Qᵀ times each vector.
-    pub fn project(&self, vectors: MatRef<f64>, par: Par) -> Mat<f64> {
-        let (order, count) = (self.root.order.len(), vectors.ncols());
-        let mut reduced: Option<Mat<f64>> = None;
-        for blocks in &self.levels {
-            let from = reduced.as_ref().map_or(vectors, Mat::as_ref);
-            let rows = |at: usize| at * from.nrows() / blocks.len();
-            let tops = threads::map_each(blocks.len(), self.sharing(blocks, count, par), |at| {
-                let mut part = by_column(from.get(rows(at)..rows(at + 1), ..));
-                blocks[at].apply(part.as_mut(), true, Par::Seq);
-                part.subrows(0, order).to_owned()
-            });
-            let entry = |i: usize, j: usize| tops[i % tops.len()][(i / tops.len(), j)];
-            reduced = Some(Mat::from_fn(order * tops.len(), count, entry));
+    pub fn project(&self, vectors: View, par: Par) -> Owned {
+        let (order, count) = (self.factors.len(), self.blocks.len());
+        let mut all = Owned::copy_of(vectors);
+        if count > 0 {
+            self.reflect_blocks(&mut all, true, par);
+            let row = |i: usize| part(self.rows, i / order, count).start + i % order;
+            all = Owned::from_fn(count * order, all.columns, |i, j| all.column(j)[row(i)]);
         }
-        let mut reduced = reduced.unwrap_or_else(|| by_column(vectors));
-        self.root.apply(reduced.as_mut(), true, par);
-        reduced.truncate(self.root.steps(), count);
-        reduced
+        self.root.apply(all.view_mut(), true, par);
+        Owned::copy_of(all.view().subrows(0, self.root.steps()))
     }
 
     /// The leading columns of Q times each vector.
-    pub fn expand(&self, vectors: MatRef<f64>, par: Par) -> Mat<f64> {
-        let (order, count) = (self.root.order.len(), vectors.ncols());
-        let mut expanded = Mat::zeros(self.root.rows(), count);
-        expanded.subrows_mut(0, vectors.nrows()).copy_from(vectors);
-        self.root.apply(expanded.as_mut(), false, par);
-        for blocks in self.levels.iter().rev() {
-            let mut next = Mat::zeros(blocks.iter().map(Householder::rows).sum(), count);
-            let (mut parts, mut rest) = (Vec::new(), next.as_mut());
-            for (at, block) in blocks.iter().enumerate() {
-                let (part, later) = rest.split_at_row_mut(block.rows());
-                parts.push((at, part));
-                rest = later;
-            }
-            threads::map(parts, self.sharing(blocks, count, par), |(at, mut part)| {
-                for j in 0..count {
-                    (0..order).for_each(|i| part[(i, j)] = expanded[(i * blocks.len() + at, j)]);
-                }
-                blocks[at].apply(part, false, Par::Seq);
-            });
-            expanded = next;
+    pub fn expand(&self, vectors: View, par: Par) -> Owned {
+        let (order, count) = (self.factors.len(), self.blocks.len());
+        let mut tops = Owned::above_zeros(vectors, self.root.rows());
+        self.root.apply(tops.view_mut(), false, par);
+        if count == 0 {
+            return tops;
         }
-        expanded
+        let mut all = Owned::zeros(self.rows, tops.columns);
+        for at in 0..count {
+            let to = all.view_mut().subrows_mut(part(self.rows, at, count).start, order);
+            copy(tops.view().subrows(at * order, order), to);
+        }
+        self.reflect_blocks(&mut all, false, par);
+        all
     }
 
-    fn sharing(&self, blocks: &[Householder], vectors: usize, par: Par) -> Par {
-        let entries = blocks.len() * blocks[0].rows() * self.root.order.len();
-        threads::for_work(par, entries * (vectors + threads::STREAMING_COST))
+    fn reflect_blocks(&self, vectors: &mut Owned, transposed: bool, par: Par) {
+        let work = self.rows * self.factors.len() * (vectors.columns + STREAMING_COST);
+        let (mut parts, mut rest) = (Vec::new(), vectors.view_mut());
+        for block in &self.blocks {
+            let (part, later) = rest.split_at_row_mut(block.rows());
+            parts.push((block, part));
+            rest = later;
+        }
+        let par = threads::for_work(par, work);
+        threads::map(parts, par, |(block, part)| block.apply(part, transposed, Par::Seq));
     }
+}
+
+/// The rows of one of `count` blocks.
+fn part(rows: usize, at: usize, count: usize) -> Range<usize> {
+    at * rows / count..(at + 1) * rows / count
 }

@@ -1,25 +1,11 @@
-//! SIMD loops over contiguous lines, in working precision or in double-double.
+//! SIMD loops over *lines*, the columns of a column-major matrix, in working precision or in double-double.
 //!
 //! Everything is inlined into a caller that pulp has compiled for the running CPU.
 
 use pulp::Simd;
 use pulp::bytemuck::cast_slice;
 
-/// Equally spaced slices: the rows or the columns of a block of a matrix.
-#[derive(Clone, Copy)]
-pub struct Lines<'a> {
-    pub entries: &'a [f64],
-    pub count: usize,
-    pub length: usize,
-    pub stride: usize,
-}
-
-impl<'a> Lines<'a> {
-    #[inline(always)]
-    pub fn line(self, index: usize) -> &'a [f64] {
-        &self.entries[index * self.stride..][..self.length]
-    }
-}
+use super::matrix::{View, column};
 
 /// A vector as `[high, low]` parts. The low part is touched only in extra precision.
 pub type Parts<'a> = [&'a [f64]; 2];
@@ -64,23 +50,23 @@ fn add_product<S: Simd, const EXTRA: bool>(
 type Split<'a, S, const N: usize> = [(&'a [<S as Simd>::f64s], &'a [f64]); N];
 
 #[inline(always)]
-fn split<S: Simd, const N: usize>(lines: Lines<'_>, first: usize) -> Split<'_, S, N> {
+fn split<S: Simd, const N: usize>(lines: View<'_>, first: usize) -> Split<'_, S, N> {
     let mut group: Split<S, N> = [(&[], &[]); N];
     for (offset, line) in group.iter_mut().enumerate() {
-        *line = S::as_simd_f64s(lines.line(first + offset));
+        *line = S::as_simd_f64s(column(lines, first + offset));
     }
     group
 }
 
 /// `sums[i] += lines[i] · vector`.
 #[inline(always)]
-pub fn add_dots<S: Simd, const EXTRA: bool>(simd: S, lines: Lines, vector: Parts, sums: PartsMut) {
+pub fn add_dots<S: Simd, const EXTRA: bool>(simd: S, lines: View, vector: Parts, sums: PartsMut) {
     let [high, low] = sums;
-    let grouped = lines.count / GROUP * GROUP;
+    let grouped = lines.ncols() / GROUP * GROUP;
     for first in (0..grouped).step_by(GROUP) {
         dot_group::<S, EXTRA, GROUP>(simd, lines, first, vector, [high, low]);
     }
-    for first in grouped..lines.count {
+    for first in grouped..lines.ncols() {
         dot_group::<S, EXTRA, 1>(simd, lines, first, vector, [high, low]);
     }
 }
@@ -88,14 +74,14 @@ pub fn add_dots<S: Simd, const EXTRA: bool>(simd: S, lines: Lines, vector: Parts
 #[inline(always)]
 fn dot_group<S: Simd, const EXTRA: bool, const N: usize>(
     simd: S,
-    lines: Lines,
+    lines: View,
     first: usize,
     vector: Parts,
     [sums, sum_errors]: PartsMut,
 ) {
     let group = split::<S, N>(lines, first);
-    let (high, high_rest) = S::as_simd_f64s(&vector[0][..lines.length]);
-    let (low, low_rest) = S::as_simd_f64s(&vector[usize::from(EXTRA)][..lines.length]);
+    let (high, high_rest) = S::as_simd_f64s(&vector[0][..lines.nrows()]);
+    let (low, low_rest) = S::as_simd_f64s(&vector[usize::from(EXTRA)][..lines.nrows()]);
     let mut lanes = [[simd.splat_f64s(0.0); 2]; N];
     for (at, (&high, &low)) in high.iter().zip(low).enumerate() {
         for (sum, line) in lanes.iter_mut().zip(group) {
@@ -126,15 +112,15 @@ fn dot_group<S: Simd, const EXTRA: bool, const N: usize>(
 #[inline(always)]
 pub fn add_lines<S: Simd, const EXTRA: bool>(
     simd: S,
-    lines: Lines,
+    lines: View,
     weights: Parts,
     [high, low]: PartsMut,
 ) {
-    let grouped = lines.count / GROUP * GROUP;
+    let grouped = lines.ncols() / GROUP * GROUP;
     for first in (0..grouped).step_by(GROUP) {
         line_group::<S, EXTRA, GROUP>(simd, lines, first, weights, [high, low]);
     }
-    for first in grouped..lines.count {
+    for first in grouped..lines.ncols() {
         line_group::<S, EXTRA, 1>(simd, lines, first, weights, [high, low]);
     }
 }
@@ -142,7 +128,7 @@ pub fn add_lines<S: Simd, const EXTRA: bool>(
 #[inline(always)]
 fn line_group<S: Simd, const EXTRA: bool, const N: usize>(
     simd: S,
-    lines: Lines,
+    lines: View,
     first: usize,
     weights: Parts,
     [sums, sum_errors]: PartsMut,
@@ -156,7 +142,7 @@ fn line_group<S: Simd, const EXTRA: bool, const N: usize>(
         scalars[offset] = [weights[0][at], weights[usize::from(EXTRA)][at]];
         splats[offset] = [simd.splat_f64s(scalars[offset][0]), simd.splat_f64s(scalars[offset][1])];
     }
-    let (high, high_rest) = S::as_mut_simd_f64s(&mut sums[..lines.length]);
+    let (high, high_rest) = S::as_mut_simd_f64s(&mut sums[..lines.nrows()]);
     let (low, low_rest) = S::as_mut_simd_f64s(sum_errors);
     for (at, high) in high.iter_mut().enumerate() {
         let mut sum = [*high, if EXTRA { low[at] } else { zero }];
@@ -201,13 +187,6 @@ pub fn dot<S: Simd>(simd: S, a: &[f64], b: &[f64]) -> f64 {
         sum = simd.mul_add_e_f64s(a, b, sum);
     }
     a_rest.iter().zip(b_rest).fold(simd.reduce_sum_f64s(sum), |sum, (a, b)| sum + a * b)
-}
-
-/// `sums += weight * line`.
-#[inline(always)]
-pub fn add_multiple<S: Simd>(simd: S, weight: f64, line: &[f64], sums: &mut [f64]) {
-    let lines = Lines { entries: line, count: 1, length: line.len(), stride: 0 };
-    line_group::<S, false, 1>(simd, lines, 0, [&[weight], &[]], [sums, &mut []]);
 }
 
 /// The instruction set that the kernels use, where the CPU has it. It is named here, and not
@@ -267,12 +246,12 @@ mod tests {
 
     /// Both products of `count` lines of `length` entries, as integers.
     #[inline(always)]
-    fn products<S: Simd, const EXTRA: bool>(simd: S, lines: Lines, vector: &[f64]) -> Vec<i128> {
+    fn products<S: Simd, const EXTRA: bool>(simd: S, lines: View, vector: &[f64]) -> Vec<i128> {
         let zeros = vec![0.0; vector.len()];
-        let mut high = vec![0.0; lines.count + lines.length];
+        let mut high = vec![0.0; lines.ncols() + lines.nrows()];
         let mut low = high.clone();
-        let (dots, sums) = high.split_at_mut(lines.count);
-        let (dot_errors, sum_errors) = low.split_at_mut(lines.count);
+        let (dots, sums) = high.split_at_mut(lines.ncols());
+        let (dot_errors, sum_errors) = low.split_at_mut(lines.ncols());
         add_dots::<S, EXTRA>(simd, lines, [vector, &zeros], [dots, dot_errors]);
         add_lines::<S, EXTRA>(simd, lines, [vector, &zeros], [sums, sum_errors]);
         high.iter().zip(low).map(|(&high, low)| high as i128 + low as i128).collect()
@@ -283,15 +262,16 @@ mod tests {
         {
             let stride = length + 3;
             let (entries, vector) = (integers(count * stride, bits, 0), integers(40, bits, 1000));
-            let lines = Lines { entries: &entries, count, length, stride };
-            let term = |i: usize, j: usize, k: usize| lines.line(i)[j] as i128 * vector[k] as i128;
+            let lines = View::from_column_major_slice(&entries, stride, count).subrows(0, length);
+            let term =
+                |i: usize, j: usize, k: usize| column(lines, i)[j] as i128 * vector[k] as i128;
             let dots = (0..count).map(|i| (0..length).map(|j| term(i, j, j)).sum());
             let sums = (0..length).map(|j| (0..count).map(|i| term(i, j, i)).sum());
             let expected: Vec<i128> = dots.chain(sums).collect();
             assert_eq!(products::<_, EXTRA>(pulp::Scalar, lines, &vector), expected);
             assert_eq!(with_simd!(simd => products::<_, EXTRA>(simd, lines, &vector)), expected);
             if !EXTRA {
-                let (line, vector) = (lines.line(0), &vector[..length]);
+                let (line, vector) = (column(lines, 0), &vector[..length]);
                 assert_eq!(dot(pulp::Scalar, line, vector) as i128, expected[0]);
                 assert_eq!(with_simd!(simd => dot(simd, line, vector)) as i128, expected[0]);
             }

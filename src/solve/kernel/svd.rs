@@ -3,9 +3,7 @@
 //! On the triangle of a pivoted QR a few sweeps suffice, at up to 2n³ multiply-adds each. faer's two
 //! methods are faster, but can fail to converge if singular values repeat, as in one-hot designs.
 
-use faer::Mat;
-
-use super::householder::Padded;
+use super::Owned;
 use super::simd::{dot, with_simd};
 use super::vector::norm;
 
@@ -17,20 +15,19 @@ const TRUSTED_SHARE: f64 = 0.5;
 
 /// The singular values, largest first, and the left singular vectors of a square matrix whose largest
 /// entries are about 1.
-pub fn values_and_left_vectors(mut a: Padded) -> (Vec<f64>, Mat<f64>) {
+pub fn values_and_left_vectors(mut a: Owned) -> (Vec<f64>, Owned) {
     for _ in 0..MOST_SWEEPS {
         if !sweep(&mut a) {
             break;
         }
     }
     let values = Vec::from_iter((0..a.columns).map(|j| norm(a.column(j))));
-    let entry = |i: usize, j: usize| a.column(j)[i] / values[j].max(f64::MIN_POSITIVE);
-    let vectors = Mat::from_fn(a.rows, a.columns, entry);
-    (values, vectors)
+    a.scale_columns(&Vec::from_iter(values.iter().map(|it| it.max(f64::MIN_POSITIVE).recip())));
+    (values, a)
 }
 
 /// Makes each pair of columns orthogonal in turn, and returns whether any was not.
-fn sweep(a: &mut Padded) -> bool {
+fn sweep(a: &mut Owned) -> bool {
     // The rounding of a dot product.
     let tolerance = (a.rows as f64).sqrt().max(2.0) * f64::EPSILON;
     let mut squares = Vec::from_iter((0..a.columns).map(|j| norm(a.column(j)).powi(2)));

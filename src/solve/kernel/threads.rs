@@ -36,17 +36,17 @@ pub fn within_pool<T: Send>(par: Par, work: usize, task: impl FnOnce() -> T + Se
     if work < WORTH_A_MOVE || par.degree() == 1 { task() } else { pool::run(task) }
 }
 
+/// The threads to spread so many `tasks` over, and those for each task.
+pub fn across_or_within(tasks: usize, par: Par) -> (Par, Par) {
+    if tasks < par.degree() { (Par::Seq, par) } else { (par, Par::Seq) }
+}
+
 /// `task` of each item, in order.
 pub fn map<I: Send, T: Send>(items: Vec<I>, par: Par, task: impl Fn(I) -> T + Sync) -> Vec<T> {
     match par.degree() {
         1 => items.into_iter().map(task).collect(),
         _ => pool::map(items, task),
     }
-}
-
-/// `task` of each index below `count`, in order.
-pub fn map_each<T: Send>(count: usize, par: Par, task: impl Fn(usize) -> T + Sync) -> Vec<T> {
-    map((0..count).collect(), par, task)
 }
 
 /// The rows in each thread's share: a whole number of cache lines.
@@ -96,12 +96,6 @@ pub fn blocks(range: Range<usize>, length: usize) -> impl Iterator<Item = Range<
         start = block.end;
         (!block.is_empty()).then_some(block)
     })
-}
-
-/// The entrywise sum of two shares' results.
-pub fn add_up(mut total: Vec<f64>, share: Vec<f64>) -> Vec<f64> {
-    total.iter_mut().zip(share).for_each(|(total, entry)| *total += entry);
-    total
 }
 
 #[cfg(feature = "threads")]

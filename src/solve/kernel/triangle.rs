@@ -1,143 +1,81 @@
-//! A triangular factor L of a Gram matrix, AᵀA ≈ LLᵀ: a Cholesky factor, or Rᵀ from QR.
+//! Solves with a triangular matrix. What is on the other side of its diagonal is never read.
 
-use faer::linalg::triangular_solve::{
-    solve_lower_triangular_in_place, solve_upper_triangular_in_place,
-};
-use faer::{MatMut, MatRef, Par};
+use faer::linalg::triangular_solve as faer_solve;
+use faer::{MatMut, Par};
 
-use super::simd::{GROUP, Lines, add_dots, add_lines, dot, with_simd};
-use super::vector::{add_multiple, largest_eigenvalue, multiply_each, norm, zeros};
-use super::{copy, threads};
+use super::matrix::{View, column, is_by_column, size, slice, vectors_mut};
+use super::simd::{dot, with_simd};
+use super::threads;
+use super::vector::{POWER_STEPS, add_multiple, irregular_vector, multiply_each, norm, rescale};
 
-/// A lower triangle, column-major. What is above the diagonal is never read.
-#[derive(Clone)]
-pub struct Triangle {
-    pub lower: Vec<f64>,
-    pub order: usize,
+/// The part of a square matrix that is meant. A unit triangle has ones on its diagonal.
+#[derive(Clone, Copy)]
+pub enum Triangle {
+    Lower,
+    Upper,
+    UnitLower,
+    UnitUpper,
 }
 
 impl Triangle {
-    /// The transpose of the leading `order` columns of an upper triangle.
-    pub fn from_upper(r: MatRef<f64>, order: usize) -> Self {
-        let mut lower = vec![0.0; order * order];
-        let to = MatMut::from_column_major_slice_mut(&mut lower, order, order);
-        copy(r.get(..order, ..order).transpose(), to);
-        Self { lower, order }
-    }
-
-    pub fn view(&self) -> MatRef<'_, f64> {
-        MatRef::from_column_major_slice(&self.lower, self.order, self.order)
-    }
-
-    /// Column j, from the diagonal down.
-    #[inline(always)]
-    pub fn column(&self, j: usize) -> &[f64] {
-        &self.lower[j * self.order..][j..self.order]
-    }
-
-    /// Makes it the factor of A with its columns multiplied by `factors`.
-    pub fn scale_rows(&mut self, factors: &[f64]) {
-        for (j, column) in self.lower.chunks_exact_mut(self.order).enumerate() {
-            multiply_each(&mut column[j..], &factors[j..]);
+    /// Multiplies `vectors` by the inverse of this part of `matrix`.
+    pub fn divide(self, matrix: View, vectors: MatMut<f64>, par: Par) {
+        if vectors.ncols() == 1 && vectors.row_stride() == 1 {
+            return self.divide_one(matrix, slice(vectors.col_mut(0)));
         }
-    }
-
-    /// Lv.
-    pub fn times(&self, v: &[f64]) -> Vec<f64> {
-        let mut image = zeros(self.order);
-        for (j, &weight) in v.iter().enumerate() {
-            add_multiple(weight, self.column(j), &mut image[j..]);
-        }
-        image
-    }
-
-    /// Replaces g by (LLᵀ)⁻¹g and returns ‖L⁻¹g‖, which is how far that step moves A's image.
-    pub fn solve(&self, g: &mut [f64]) -> f64 {
-        with_simd!(simd => {
-            let blocked = self.order / GROUP * GROUP;
-            for first in (0..blocked).step_by(GROUP) {
-                let (block, rest) = g[first..].split_at_mut(GROUP);
-                self.forward(first, block);
-                let weights: [f64; GROUP] = std::array::from_fn(|j| -block[j]);
-                if !rest.is_empty() {
-                    add_lines::<_, false>(simd, self.below(first), [&weights, &[]], [rest, &mut []]);
-                }
-            }
-            self.forward(blocked, &mut g[blocked..]);
-            let length = dot(simd, g, g).sqrt();
-            self.backward(blocked, &mut g[blocked..]);
-            for first in (0..blocked).step_by(GROUP).rev() {
-                let (block, rest) = g[first..].split_at_mut(GROUP);
-                let mut sums = [0.0; GROUP];
-                if !rest.is_empty() {
-                    add_dots::<_, false>(simd, self.below(first), [rest, &[]], [&mut sums, &mut []]);
-                }
-                block.iter_mut().zip(sums).for_each(|(entry, sum)| *entry -= sum);
-                self.backward(first, block);
-            }
-            length
-        })
-    }
-
-    /// A group of columns, below their block on the diagonal.
-    #[inline(always)]
-    fn below(&self, first: usize) -> Lines<'_> {
-        let entries = &self.lower[first * self.order + first + GROUP..];
-        Lines { entries, count: GROUP, length: self.order - first - GROUP, stride: self.order }
-    }
-
-    /// Solves with the block on the diagonal that starts at `first`.
-    #[inline(always)]
-    fn forward(&self, first: usize, g: &mut [f64]) {
-        for j in 0..g.len() {
-            let column = &self.column(first + j)[..g.len() - j];
-            g[j] *= column[0].recip();
-            for i in j + 1..g.len() {
-                g[i] -= column[i - j] * g[j];
-            }
-        }
-    }
-
-    /// Solves with the transpose of that block.
-    #[inline(always)]
-    fn backward(&self, first: usize, g: &mut [f64]) {
-        for j in (0..g.len()).rev() {
-            let column = &self.column(first + j)[..g.len() - j];
-            for i in (j + 1..g.len()).rev() {
-                g[j] -= column[i - j] * g[i];
-            }
-            g[j] *= column[0].recip();
-        }
-    }
-
-    /// [`Self::solve`] for each of several vectors, stored one after another.
-    pub fn solve_each(&self, vectors: &mut [f64], lengths: &mut [f64], par: Par) {
-        let (order, count) = (self.order, lengths.len());
-        if count == 1 {
-            lengths[0] = self.solve(vectors);
-            return;
-        }
-        let par = threads::for_work(par, self.lower.len() * count / 8);
-        let matrix = MatMut::from_column_major_slice_mut(vectors, order, count);
-        solve_lower_triangular_in_place(self.view(), matrix, par);
-        lengths.iter_mut().zip(vectors.chunks_exact(order)).for_each(|(to, half)| *to = norm(half));
-        let matrix = MatMut::from_column_major_slice_mut(vectors, order, count);
-        solve_upper_triangular_in_place(self.view().transpose(), matrix, par);
-    }
-
-    /// Estimates σ_min of A from above, with column j divided by `scales[j]` if those are given.
-    /// It is zero if A is singular.
-    pub fn least_singular_value(&self, scales: Option<&[f64]>) -> f64 {
-        let rescale = |v: &mut [f64]| {
-            v.iter_mut().zip(scales.unwrap_or_default()).for_each(|(v, scale)| *v *= scale);
+        let solve = match self {
+            Self::Lower => faer_solve::solve_lower_triangular_in_place,
+            Self::Upper => faer_solve::solve_upper_triangular_in_place,
+            Self::UnitLower => faer_solve::solve_unit_lower_triangular_in_place,
+            Self::UnitUpper => faer_solve::solve_unit_upper_triangular_in_place,
         };
-        let eigenvalue = largest_eigenvalue(self.order, |v| {
-            rescale(v);
-            self.solve(v);
-            rescale(v);
-        });
-        let estimate = if eigenvalue.is_normal() { eigenvalue.sqrt().recip() } else { 0.0 };
-        let pivot = |j: usize| self.column(j)[0].abs() / scales.map_or(1.0, |scales| scales[j]);
-        (0..self.order).map(pivot).fold(estimate, f64::min)
+        let par = threads::for_work(par, size(matrix) * vectors.ncols() / 8);
+        solve(matrix, vectors, par);
     }
+
+    /// For one vector faer takes three times as long.
+    fn divide_one(self, matrix: View, v: &mut [f64]) {
+        let is_lower = matches!(self, Self::Lower | Self::UnitLower);
+        let is_unit = matches!(self, Self::UnitLower | Self::UnitUpper);
+        let (order, by_column) = (v.len(), is_by_column(matrix));
+        let lines = if by_column { matrix } else { matrix.transpose() };
+        with_simd!(simd => for step in 0..order {
+            let j = if is_lower { step } else { order - 1 - step };
+            let line = column(lines, j);
+            let scale = if is_unit { 1.0 } else { line[j].recip() };
+            let others = if is_lower == by_column { j + 1..order } else { 0..j };
+            if by_column {
+                v[j] *= scale;
+                add_multiple(-v[j], &line[others.clone()], &mut v[others]);
+            } else {
+                v[j] = (v[j] - dot(simd, &line[others.clone()], &v[others])) * scale;
+            }
+        });
+    }
+}
+
+/// Replaces each of several vectors v by (LLᵀ)⁻¹v, and writes the norm of L⁻¹v.
+pub fn divide_by_gram(lower: View, vectors: &mut [f64], norms: &mut [f64], par: Par) {
+    let order = lower.nrows();
+    Triangle::Lower.divide(lower, vectors_mut(vectors, order), par);
+    norms.iter_mut().zip(vectors.chunks_exact(order)).for_each(|(to, half)| *to = norm(half));
+    Triangle::Upper.divide(lower.transpose(), vectors_mut(vectors, order), par);
+}
+
+/// Estimates the least singular value of a `lower` triangle from above, with row j divided by
+/// `scales[j]` if those are given. It is zero if the triangle is singular.
+pub fn least_singular_value(lower: View, scales: &[f64]) -> f64 {
+    let order = lower.nrows();
+    let mut v = irregular_vector(order);
+    let mut eigenvalue = norm(&v);
+    for _ in 0..POWER_STEPS {
+        rescale(&mut v, eigenvalue.recip());
+        multiply_each(&mut v, scales);
+        divide_by_gram(lower, &mut v, &mut [], Par::Seq);
+        multiply_each(&mut v, scales);
+        eigenvalue = norm(&v);
+    }
+    let estimate = if eigenvalue.is_normal() { eigenvalue.sqrt().recip() } else { 0.0 };
+    let pivot = |j: usize| lower[(j, j)].abs() / scales.get(j).unwrap_or(&1.0);
+    (0..order).map(pivot).fold(estimate, f64::min)
 }

@@ -8,10 +8,6 @@ use super::simd::{self, with_simd};
 /// Derived: a solve forms products of up to four of them, and of two condition numbers.
 pub const MODERATE: RangeInclusive<f64> = 1e-60..=1e60;
 
-/// Working space that a tiny problem keeps on the stack: there an allocation costs as much as a
-/// pass over the matrix.
-pub type Scratch = smallvec::SmallVec<[f64; 32]>;
-
 /// `vec![0.0; length]`, which for a short vector takes the allocator's slow path.
 pub fn zeros(length: usize) -> Vec<f64> {
     static ZEROS: [f64; 128] = [0.0; 128];
@@ -54,16 +50,8 @@ pub fn larger(a: f64, b: f64) -> f64 {
 /// The largest magnitude in a finite vector.
 #[inline(always)]
 pub fn peak(vector: &[f64]) -> f64 {
-    // Separate lanes let the compiler vectorise.
-    let mut lanes = [0.0; 16];
-    let (chunks, rest) = vector.as_chunks::<16>();
-    for chunk in chunks {
-        for (lane, entry) in lanes.iter_mut().zip(chunk) {
-            *lane = larger(*lane, entry.abs());
-        }
-    }
-    let peak_of = |values: &[f64]| values.iter().fold(0.0, |peak, entry| larger(peak, entry.abs()));
-    if chunks.is_empty() { peak_of(rest) } else { larger(peak_of(&lanes), peak_of(rest)) }
+    // The bits of magnitudes order as they do, and integers let the compiler vectorise.
+    with_simd!(_simd => f64::from_bits(vector.iter().map(|it| it.abs().to_bits()).fold(0, u64::max)))
 }
 
 /// ⌊log₂|x|⌋ of a finite x, or `None` for zero.
@@ -106,6 +94,10 @@ pub fn weighted_norm(vector: &[f64], weights: &[f64]) -> f64 {
     vector.iter().zip(weights).map(|(entry, weight)| (entry * weight).powi(2)).sum::<f64>().sqrt()
 }
 
+pub fn negated(vector: &[f64]) -> Vec<f64> {
+    vector.iter().map(|entry| -entry).collect()
+}
+
 pub fn multiply_each(vector: &mut [f64], factors: &[f64]) {
     vector.iter_mut().zip(factors).for_each(|(entry, factor)| *entry *= factor);
 }
@@ -115,6 +107,7 @@ pub fn rescale(vector: &mut [f64], factor: f64) {
 }
 
 /// `sum += weight * vector`.
+#[inline(always)]
 pub fn add_multiple(weight: f64, vector: &[f64], sum: &mut [f64]) {
     sum.iter_mut().zip(vector).for_each(|(sum, entry)| *sum += weight * entry);
 }
@@ -144,21 +137,9 @@ pub fn irregular_number(index: usize) -> f64 {
     irregular(index) as i64 as f64 / i64::MAX as f64
 }
 
-pub fn irregular_vector(length: usize) -> Scratch {
+pub fn irregular_vector(length: usize) -> Vec<f64> {
     (0..length).map(irregular_number).collect()
 }
 
 /// Steps of power iteration in an estimate. Measured: three come within a factor of 2.
 pub const POWER_STEPS: usize = 3;
-
-/// Estimates the largest eigenvalue of a positive semidefinite map from below.
-pub fn largest_eigenvalue(order: usize, mut apply: impl FnMut(&mut [f64])) -> f64 {
-    let mut v = irregular_vector(order);
-    let mut length = norm(&v);
-    for _ in 0..POWER_STEPS {
-        rescale(&mut v, length.recip());
-        apply(&mut v);
-        length = norm(&v);
-    }
-    length
-}

@@ -7,7 +7,7 @@
 //! 2. If the rows are then unlike, count again with both sides scaled. That count is ignored for
 //!    labels that show a row to be [noise](Rule::noise_rows).
 //! 3. If a count reaches the exact rank, θ is X⁺y, provided that double precision
-//!    [can hold it](can_hold).
+//!    [can hold it](is_trifling).
 //! 4. Otherwise θ is a *cut*: the matrix of step 1 is truncated at its count.
 //!
 //! The answer is the *cautious* fit, which has NumPy's cutoff and leaves out
@@ -17,10 +17,10 @@
 pub mod chance;
 pub mod scaling;
 
+use faer::Par;
 use scaling::LIKE_UNITS;
 
-use super::kernel::Dense;
-use super::kernel::vector::{peak, safe_norm};
+use super::kernel::{View, peak, scan, size};
 
 const EPSILON: f64 = f64::EPSILON;
 
@@ -68,7 +68,7 @@ pub enum Precision {
 
 impl Precision {
     /// The relative error to allow in each entry. Whole numbers that the type holds have none.
-    fn noise(self, entries: &[f64]) -> f64 {
+    fn noise(self, x: View) -> f64 {
         let (roundings, digits) = match self {
             Self::Exact | Self::Double => return 0.0,
             Self::Single => (SINGLE_ROUNDINGS, 24),
@@ -76,7 +76,11 @@ impl Precision {
         };
         let largest_whole = f64::from(1 << digits);
         let is_exact = |entry: &f64| entry.fract() == 0.0 && entry.abs() <= largest_whole;
-        if entries.iter().all(is_exact) { 0.0 } else { roundings / largest_whole }
+        if x.col_iter().all(|column| column.iter().all(is_exact)) {
+            0.0
+        } else {
+            roundings / largest_whole
+        }
     }
 }
 
@@ -132,14 +136,14 @@ pub struct Rule {
 
 impl Rule {
     #[inline]
-    pub fn new(x: Dense, precision: Precision, rcond: Option<f64>) -> Self {
-        let (n, d) = (x.rows as f64, x.columns as f64);
+    pub fn new(x: View, precision: Precision, rcond: Option<f64>) -> Self {
+        let (n, d) = (x.nrows() as f64, x.ncols() as f64);
         let relative = n.max(d).max(LEAST_ROUNDINGS) * EPSILON;
         let (kind, relative, noise) = match (rcond, precision) {
             (Some(0.0), _) => (Kind::ExactRank, Cutoff::BOLD.relative, 0.0),
             (Some(rcond), _) => (Kind::NumPy, rcond, 0.0),
             (None, Precision::Exact) => (Kind::Exact, relative, 0.0),
-            (None, _) => (Kind::Rounded, relative, precision.noise(x.entries)),
+            (None, _) => (Kind::Rounded, relative, precision.noise(x)),
         };
         let in_row =
             if kind == Kind::Rounded { LARGEST_ROUND_OFF * n.max(d) * EPSILON } else { 0.0 };
@@ -160,18 +164,18 @@ impl Rule {
     }
 
     /// Whether lines of round-off size could matter beside a singular value, or a length, of `least`.
-    pub fn may_have_round_off(self, x: Dense, least: f64) -> bool {
+    pub fn may_have_round_off(self, x: View, least: f64) -> bool {
         let largest = ESTIMATE_MARGIN * self.largest_round_off[1];
-        largest > 0.0 && least * least <= largest * largest * x.entries.len() as f64
+        largest > 0.0 && least * least <= largest * largest * size(x) as f64
     }
 
     /// The columns of round-off size.
-    pub fn round_off(self, x: Dense) -> Vec<usize> {
+    pub fn round_off(self, x: View) -> Vec<usize> {
         small_columns(x, self.largest_round_off[1])
     }
 
     /// The rows of round-off size.
-    pub fn round_off_rows(self, x: Dense) -> Vec<usize> {
+    pub fn round_off_rows(self, x: View) -> Vec<usize> {
         small_columns(x.transpose(), self.largest_round_off[0])
     }
 
@@ -182,20 +186,16 @@ impl Rule {
     }
 }
 
-fn small_columns(a: Dense, largest: f64) -> Vec<usize> {
+fn small_columns(a: View, largest: f64) -> Vec<usize> {
     if largest == 0.0 {
         return Vec::new();
     }
-    let peaks = a.column_peaks();
+    let peaks = scan::peaks(a, Par::Seq);
     let sizes = SMALLEST_ROUND_OFF..=largest * peak(&peaks).min(1.0);
-    (0..a.columns).filter(|&j| sizes.contains(&peaks[j])).collect()
+    (0..a.ncols()).filter(|&j| sizes.contains(&peaks[j])).collect()
 }
 
-/// Whether rounding θ leaves its fit intact. `bound` is at least ‖|X||θ|‖, and spares a pass over X.
-pub fn can_hold(x: Dense, y: &[f64], theta: &[f64], bound: f64) -> bool {
-    EPSILON * bound <= LARGEST_ROUNDING * peak(y) || {
-        let mut roundings = vec![0.0; x.rows];
-        x.for_each(|i, j, entry| roundings[i] += (entry * (EPSILON * theta[j])).abs());
-        safe_norm(&roundings) / LARGEST_ROUNDING <= safe_norm(y)
-    }
+/// Whether rounding θ leaves its fit intact, given the norms of ε|X||θ| and of the `labels`.
+pub fn is_trifling(rounding: f64, labels: f64) -> bool {
+    rounding <= LARGEST_ROUNDING * labels
 }

@@ -1,4 +1,4 @@
-//! Independent columns of a matrix A, with a triangular factor L of their Gram matrix.
+//! Independent columns C of a matrix A, with a triangular factor L of their Gram matrix.
 //!
 //! A step of refinement is −(LLᵀ)⁻¹ times the gradient. It shrinks the error by about κε if L comes
 //! from QR, and by κ²ε if it comes from the Gram matrix, where κ is the condition number of the
@@ -8,8 +8,11 @@ use std::f64::consts::E;
 
 use faer::Par;
 
-use crate::solve::kernel::triangle::Triangle;
-use crate::solve::kernel::vector::{Extremes, SHORT, Scratch, dot, norm, scatter};
+use crate::solve::SolveError;
+use crate::solve::kernel::{
+    Extremes, Owned, Qr, SHORT, View, divide_by_gram, gather, least_singular_value, memory, norm,
+    rescale, scan, scatter, zeros,
+};
 use crate::solve::refine::{Conditioning, Inverse, PLAIN_GROWTH};
 
 /// Above this determinant of the scaled Gram matrix, its pivots are within a factor of 4 of its
@@ -22,122 +25,120 @@ const SIMILAR_NORMS: f64 = 4.0;
 /// How far `smallest` may be too high. Measured.
 const SMALLEST_MARGIN: f64 = 4.0;
 
-/// Some of the columns of a matrix.
-pub struct Kept {
-    /// In the order of the factor.
-    pub indices: Vec<usize>,
-    /// The number of columns of the matrix.
-    pub among: usize,
-}
-
 /// The matrix is not held, so that it can be borrowed.
 pub struct Basis {
-    /// `None` for all the columns, in their order.
-    kept: Option<Kept>,
-    pub factor: Triangle,
-    /// The norm of each column of A that is in the basis, and zero for the others.
-    norms: Vec<f64>,
+    /// The indices in A of the columns of C, and then of any that depend on them. It is empty if C is A.
+    pub order: Vec<usize>,
+    /// In that order: L, and below it the coordinates of the dependent columns.
+    pub factor: Owned,
+    /// In that order, the norms of the columns.
+    pub lengths: Vec<f64>,
+    /// For each column of A its norm, or zero if it is not in C.
+    weights: Vec<f64>,
+    /// Of the norms in C.
     pub extremes: Extremes,
-    /// Their least singular value once each has length 1: an estimate, or a bound from below.
+    /// The least singular value of C once each column has length 1: an estimate, or a bound from below.
     pub least: f64,
-    /// Their least singular value as they stand, estimated from above.
+    /// That of C as it stands, estimated from above.
     pub smallest: f64,
-    contraction: f64,
+    pub contraction: f64,
 }
 
 impl Basis {
-    /// For a factor from QR. The `norms` are in its order.
+    /// For a factor from QR, of a matrix with so many `columns`.
     #[inline]
-    pub fn of_qr(kept: Option<Kept>, factor: Triangle, norms: Vec<f64>) -> Self {
-        let extremes = Extremes::of(&norms);
-        let pivot = |j: usize| factor.column(j)[0].abs();
-        let volume: f64 = (0..norms.len()).map(|j| pivot(j) / norms[j]).product();
+    pub fn new(factor: Owned, lengths: Vec<f64>, order: Vec<usize>, columns: usize) -> Self {
+        let (rank, norms) = (factor.columns, &lengths[..factor.columns]);
+        let (lower, extremes) = (factor.view().subrows(0, rank), Extremes::of(norms));
+        let pivots = || (0..rank).map(|j| factor.column(j)[j].abs());
+        let volume: f64 = pivots().zip(norms).map(|(pivot, norm)| pivot / norm).product();
         // With a unit diagonal, the least eigenvalue is at least the determinant over e.
-        let (determinant, bound) = (volume * volume, volume * E.sqrt().recip());
-        let (least, smallest) = if determinant >= NEARLY_ORTHOGONAL {
-            (bound, (0..norms.len()).map(pivot).fold(f64::INFINITY, f64::min))
+        let bound = volume / E.sqrt();
+        let (least, smallest) = if volume * volume >= NEARLY_ORTHOGONAL {
+            (bound, pivots().fold(f64::INFINITY, f64::min))
         } else if bound * bound * PLAIN_GROWTH >= 1.0 {
-            (bound, smallest_near_least_pivot(&factor))
+            // One step of inverse iteration, started at the least pivot.
+            let start =
+                pivots().enumerate().min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |it| it.0);
+            let (mut v, mut half) = (scatter(&[1.0], &[start], rank), [0.0]);
+            divide_by_gram(lower, &mut v, &mut half, Par::Seq);
+            (bound, half[0] / norm(&v))
         } else if extremes.ratio() <= SIMILAR_NORMS {
-            let least = factor.least_singular_value(Some(&norms));
+            let least = least_singular_value(lower, norms);
             (least, least * (extremes.least * extremes.greatest).sqrt())
         } else {
-            (factor.least_singular_value(Some(&norms)), factor.least_singular_value(None))
+            (least_singular_value(lower, norms), least_singular_value(lower, &[]))
         };
-        let norms = match &kept {
-            Some(Kept { indices, among }) => scatter(&norms, indices, *among),
-            None => norms,
-        };
-        Self { kept, factor, norms, extremes, least, smallest, contraction: f64::EPSILON / least }
+        let weights =
+            if order.is_empty() { norms.to_vec() } else { scatter(norms, &order, columns) };
+        let contraction = f64::EPSILON / least;
+        Self { order, factor, lengths, weights, extremes, least, smallest, contraction }
     }
 
-    /// For a Cholesky factor of their Gram matrix, in arithmetic with this `epsilon`.
-    #[inline]
-    pub fn of_gram(kept: Option<Kept>, factor: Triangle, norms: Vec<f64>, epsilon: f64) -> Self {
-        let basis = Self::of_qr(kept, factor, norms);
+    /// The same for a Cholesky factor of the Gram matrix, in arithmetic with this `epsilon`.
+    pub fn of_gram(self, epsilon: f64) -> Self {
         // `least` may be a bound that is far too low, and `smallest` is never that.
-        let least = basis.least.max(basis.smallest / basis.extremes.greatest);
-        Self { contraction: epsilon / (least * least), ..basis }
+        let least = self.least.max(self.smallest / self.extremes.greatest);
+        Self { contraction: epsilon / (least * least), ..self }
+    }
+
+    /// The first `rank` pivots, unless double precision cannot solve on them.
+    pub fn of_pivots(qr: &Qr, rank: usize) -> Result<Self, SolveError> {
+        let order = qr.root.order.clone();
+        if qr.root.steps() < rank {
+            return Err(SolveError::IllConditioned);
+        }
+        memory::ensure(order.len() * rank)?;
+        let mut factor = qr.root.r_transposed(rank);
+        factor.scale_rows(&Vec::from_iter(order.iter().map(|&j| qr.factors[j].recip())));
+        let lengths = scan::lengths(factor.view().transpose(), Par::Seq);
+        let basis = Self::new(factor, lengths, order, qr.factors.len());
+        // A short step shows a small error only if the least singular value stands clear of the rounding
+        // of QR. That is a few ε, and grows as the root of the length. Measured.
+        let rounding = (4.0 + (qr.rows as f64).sqrt() / 2.0) * f64::EPSILON;
+        if !basis.extremes.are_moderate() {
+            return Err(SolveError::BadlyScaled);
+        }
+        (basis.least >= rounding).then_some(basis).ok_or(SolveError::IllConditioned)
     }
 
     pub fn rank(&self) -> usize {
-        self.factor.order
+        self.factor.columns
     }
 
-    /// Estimates the unscaled condition number from below.
-    pub fn condition(&self) -> f64 {
-        // Up to this rank the longest column is within a factor of 3 of the largest singular value.
-        let largest = if self.rank() <= SHORT { 0.0 } else { norm(self.dominant_direction()) };
-        self.extremes.greatest.max(largest) / self.smallest
+    pub fn lower(&self) -> View<'_> {
+        self.factor.view().subrows(0, self.rank())
     }
 
-    /// The longest column of the factor, from its diagonal down. A direction that many columns of A
-    /// share shows in the first of them.
-    pub fn dominant_direction(&self) -> &[f64] {
-        let columns = (0..self.rank()).map(|j| self.factor.column(j));
-        let longest =
-            columns.map(|column| (dot(column, column), column)).max_by(|a, b| a.0.total_cmp(&b.0));
-        longest.map_or(&[], |(_, column)| column)
-    }
-
-    /// The unscaled least singular value, from below.
-    pub fn least_singular_value(&self) -> f64 {
-        f64::max(self.least * self.extremes.least, self.smallest / SMALLEST_MARGIN)
+    /// Estimates the largest singular value from below. A direction that many columns share shows in
+    /// one column of the factor. In a short one, the longest column of A is within a factor of 3.
+    pub fn largest(&self) -> f64 {
+        let shared = 0..if self.lengths.len() <= SHORT { 0 } else { self.rank() };
+        let images = shared.map(|j| norm(&self.factor.column(j)[j..]));
+        images.fold(Extremes::of(&self.lengths).greatest, f64::max)
     }
 }
 
 impl Inverse for Basis {
     fn steps(&self, gradients: &mut [f64], lengths: &mut [f64], par: Par) {
-        gradients.iter_mut().for_each(|entry| *entry = -*entry);
-        let Some(Kept { indices, among }) = &self.kept else {
-            return self.factor.solve_each(gradients, lengths, par);
-        };
-        let mut packed = Scratch::with_capacity(lengths.len() * indices.len());
-        for gradient in gradients.chunks_exact(*among) {
-            packed.extend(indices.iter().map(|&j| gradient[j]));
+        let (rank, columns) = (self.rank(), self.weights.len());
+        rescale(gradients, -1.0);
+        if self.order.is_empty() {
+            return divide_by_gram(self.lower(), gradients, lengths, par);
         }
-        self.factor.solve_each(&mut packed, lengths, par);
-        gradients.fill(0.0);
-        for (step, packed) in
-            gradients.chunks_exact_mut(*among).zip(packed.chunks_exact(indices.len()))
-        {
-            indices.iter().zip(packed).for_each(|(&j, &entry)| step[j] = entry);
+        let mut packed = zeros(gradients.len() / columns * rank);
+        for (to, gradient) in packed.chunks_exact_mut(rank).zip(gradients.chunks_exact(columns)) {
+            to.copy_from_slice(&gather(gradient, &self.order[..rank]));
+        }
+        divide_by_gram(self.lower(), &mut packed, lengths, par);
+        for (to, step) in gradients.chunks_exact_mut(columns).zip(packed.chunks_exact(rank)) {
+            to.copy_from_slice(&scatter(step, &self.order, columns));
         }
     }
 
     fn conditioning(&self) -> Conditioning<'_> {
-        let (least, contraction) = (self.least, self.contraction);
-        let magnification = self.least_singular_value().recip();
-        Conditioning { weights: &self.norms, least, magnification, contraction }
+        let Self { ref weights, least, contraction, .. } = *self;
+        let smallest = f64::max(least * self.extremes.least, self.smallest / SMALLEST_MARGIN);
+        Conditioning { weights, least, magnification: smallest.recip(), contraction }
     }
-}
-
-/// Estimates σ_min from above by one step of inverse iteration, started at the least pivot.
-fn smallest_near_least_pivot(factor: &Triangle) -> f64 {
-    let pivot = |j: usize| factor.column(j)[0].abs();
-    let start =
-        (0..factor.order).fold(0, |least, j| if pivot(j) < pivot(least) { j } else { least });
-    let mut v = Scratch::from_elem(0.0, factor.order);
-    v[start] = 1.0;
-    factor.solve(&mut v) / norm(&v)
 }

@@ -1,13 +1,12 @@
 //! The methods, each named after its mathematics. `fit` puts them in order.
 
 mod basis;
-mod cholesky;
+pub mod cholesky;
+mod cut;
 pub mod exact;
-mod lu;
+pub mod lu;
 mod product;
-pub mod qr;
+mod revealed;
+mod span;
 
-pub use basis::Basis;
-pub use cholesky::Cholesky;
-pub use lu::Lu;
-pub use product::Product;
+pub use {basis::Basis, cut::Cut, product::Product, revealed::Revealed, span::pivots};

@@ -1,8 +1,9 @@
 //! The fast route: Cholesky factorisation of the Gram matrix of X's short side.
 //!
-//! It costs nd·min(n, d)/2 multiply-adds, all in a matrix product, and takes a condition number up to
-//! about 10⁵ and repeated rows. X is neither copied nor scanned: the Gram diagonal shows whether its
-//! entries are finite and moderate, and Cholesky's accuracy does not depend on that diagonal's scale.
+//! It costs nd·min(n, d)/2 multiply-adds, all in a matrix product. It takes a condition number up to
+//! about 10⁵, repeated rows, and a few exact dependences. X is neither copied nor scanned: the Gram
+//! diagonal shows whether its entries are finite and moderate, and Cholesky's accuracy does not depend
+//! on that diagonal's scale.
 
 mod gram;
 mod repeats;
@@ -12,105 +13,116 @@ use faer::Par;
 use gram::Gram;
 use repeats::Repeats;
 
-use super::basis::{Basis, Kept};
-use crate::solve::certificate::Answers;
-use crate::solve::kernel::vector::{Scratch, norm};
-use crate::solve::kernel::{Dense, memory};
-use crate::solve::refine::{Goal, Refinement};
-use crate::solve::{Route, SolveError};
+use super::basis::Basis;
+use super::product::Product;
+use super::span::is_exact;
+use crate::solve::certificate::Answer;
+use crate::solve::kernel::{Extremes, View, memory, norm, scan};
+use crate::solve::rank::Kind;
+use crate::solve::refine::Goal;
+use crate::solve::{Route, SolveError, Solver, fit::Settings};
 
-/// A tall matrix with at most this many rows is searched for repeats. Measured: above it QR is faster.
-const FEW_ROWS: usize = 24;
+/// The eighths of the columns at which the Gram matrix is factored, and given up if that fails. A
+/// failure then wastes about 6% or 40%.
+const STAGES: [usize; 2] = [2, 5];
 
-/// From this order on the Gram matrix is formed in stages, and given up after the first with a bad
-/// pivot. Below it the further passes over X cost more than they save. Measured.
+/// Below this order the stages cost more than they save. Measured.
 const STAGED_ORDER: usize = 96;
 
-/// The eighths of the columns at which the stages end. A failure then wastes about 6% or 40%.
-const STAGES: [usize; 3] = [2, 5, 8];
+/// One column in this many may depend on the others. Each can cost a solve in double-double.
+const COLUMNS_PER_DEPENDENCE: usize = 16;
+
+/// A dependence is shown to 25 digits or more. A line that is this much smaller than another has just
+/// its own 15 left.
+const WIDEST_SPREAD: f64 = 1e10;
 
 /// X, factored from its Gram matrix.
 pub struct Cholesky {
-    pub basis: Basis,
-    goal: Goal,
+    pub product: Product,
     repeats: Option<Repeats>,
 }
 
 impl Cholesky {
-    /// For a matrix that is not empty. If it `may_merge` rows, only the distinct ones need be
-    /// independent. One that `is_reused` is never in single precision, which doubles each solve.
+    /// For a matrix that is not empty.
     #[inline]
-    pub fn new(x: Dense, may_merge: bool, is_reused: bool, par: Par) -> Result<Self, SolveError> {
-        let (a, goal) = Goal::orient(x);
-        // The Gram matrix and its factor.
-        memory::ensure(2 * a.columns * a.columns)?;
-        if !is_reused && let Some(basis) = single::all_columns(a, par) {
-            return Ok(Self { basis, goal, repeats: None });
-        }
-        let is_wide = goal == Goal::LeastNorm;
-        match Self::in_stages(a, goal, may_merge && is_wide, par) {
-            Err(error) if may_merge && !is_wide && x.rows <= FEW_ROWS => {
-                Self::in_stages(x.transpose(), Goal::LeastNorm, true, par).or(Err(error))
-            }
-            result => result,
-        }
-    }
-
-    /// All the columns of a tall matrix, if the Gram matrix can show that they are independent.
-    pub fn all_columns(a: Dense, par: Par) -> Result<Basis, SolveError> {
-        memory::ensure(2 * a.columns * a.columns)?;
-        Ok(Self::in_stages(a, Goal::LeastSquares, false, par)?.basis)
-    }
-
-    #[inline]
-    fn in_stages(a: Dense, goal: Goal, may_merge: bool, par: Par) -> Result<Self, SolveError> {
-        let mut gram = Gram::default();
-        let mut up_to = |order: usize| {
-            gram.extend(a, order, par);
-            let found = may_merge.then(|| Repeats::find(a.transpose(), &gram)).flatten();
-            let Some((indices, repeats)) = found.filter(|(kept, _)| !kept.is_empty()) else {
-                return Ok(Self { basis: factor(a, None, &gram, par)?, goal, repeats: None });
-            };
-            let (distinct, kept) = (gram.select(&indices), Kept { indices, among: order });
-            Ok(Self { basis: factor(a, Some(kept), &distinct, par)?, goal, repeats: Some(repeats) })
+    pub fn new(x: View, settings: &Settings) -> Result<Self, SolveError> {
+        let (Settings { solver, rule, is_reused, par, .. }, (a, goal)) =
+            (*settings, Goal::orient(x));
+        // Merging changes the singular values, which NumPy's rule takes as they stand.
+        let may_merge = solver == Solver::Auto && rule.kind != Kind::NumPy;
+        let may_skip = may_merge && rule.kind != Kind::ExactRank;
+        // Single precision doubles the cost of each solve.
+        let single = if is_reused { None } else { single::all_columns(a, par) };
+        let (basis, repeats) = match single {
+            Some(basis) => (basis, None),
+            None => in_stages(a, may_merge && goal == Goal::LeastNorm, may_skip, par)?,
         };
-        if a.columns >= STAGED_ORDER {
-            for eighths in &STAGES[..STAGES.len() - 1] {
-                up_to(a.columns * eighths / 8)?;
+        if basis.rank() < basis.lengths.len() {
+            let factors = Vec::from_iter(scan::lengths(a, par).into_iter().map(f64::recip));
+            let spread = Extremes::of(&scan::scaled_row_peaks(a, &factors, par)).ratio();
+            if spread > WIDEST_SPREAD || !is_exact(a, &basis, par) {
+                return Err(SolveError::IllConditioned);
             }
         }
-        up_to(a.columns)
+        Ok(Self { product: Product::new(x, goal, basis.into(), par)?, repeats })
     }
 
     pub fn route(&self) -> Route {
         if self.repeats.is_some() { Route::MergedCholesky } else { Route::Cholesky }
     }
 
-    /// As [`Refinement::solve`].
-    pub fn solve(&self, x: Dense, labels: &[f64], tolerance: f64, par: Par) -> Answers {
-        let refinement =
-            Refinement { a: self.goal.system(x), goal: self.goal, inverse: &self.basis };
-        let Some(repeats) = &self.repeats else { return refinement.solve(labels, tolerance, par) };
-        let mut means = Scratch::from_slice(labels);
-        means.chunks_exact_mut(x.rows).for_each(|labels| repeats.average(labels));
-        let answers = refinement.solve(&means, tolerance, par);
-        // A mean is off by its own rounding, and by ε² times the labels that went into it.
-        let each = answers.into_iter().zip(labels.chunks_exact(x.rows));
-        each.map(|(answer, y)| {
-            let (answer, Basis { least, extremes, .. }) = (answer?, &self.basis);
-            let lost = f64::EPSILON * x.rows as f64 * norm(y) / extremes.least;
-            let share = if lost == 0.0 { 0.0 } else { lost / norm(answer.theta()) };
-            Some(answer.rescaled(0, (f64::EPSILON * (1.0 + share) / least).min(1.0)))
-        })
-        .collect()
+    /// As [`Product::solve`].
+    pub fn solve(&self, x: View, labels: &[f64], tolerance: f64, par: Par) -> Vec<Answer> {
+        let Some(repeats) = &self.repeats else {
+            return self.product.solve(x, labels, tolerance, par);
+        };
+        let mut means = labels.to_vec();
+        means.chunks_exact_mut(x.nrows()).for_each(|labels| repeats.average(labels));
+        let mut answers = self.product.solve(x, &means, tolerance, par);
+        let Basis { least, extremes, .. } = *self.product.basis;
+        for (answer, y) in answers.iter_mut().zip(labels.chunks_exact(x.nrows())) {
+            // A mean is off by its own rounding, and by ε² times the labels that went into it.
+            let (Ok(answer), lost) = (answer, f64::EPSILON * y.len() as f64 * norm(y)) else {
+                continue;
+            };
+            let size = extremes.least * norm(answer.theta.as_slice()).max(f64::MIN_POSITIVE);
+            answer.error = answer.error.max((f64::EPSILON * (1.0 + lost / size) / least).min(1.0));
+        }
+        answers
     }
 }
 
-/// The columns `kept`, whose Gram matrix is `gram`.
+/// All the columns of a tall matrix, if the Gram matrix can show that they are independent.
+pub fn all_columns(a: View, par: Par) -> Result<Basis, SolveError> {
+    Ok(in_stages(a, false, false, par)?.0)
+}
+
+/// A basis of the distinct columns if it `may_merge`, and of most columns if it `may_skip` some.
 #[inline]
-fn factor(a: Dense, kept: Option<Kept>, gram: &Gram, par: Par) -> Result<Basis, SolveError> {
-    let norms = gram.norms()?;
-    let lower = gram.factor(par).ok_or(SolveError::IllConditioned)?;
-    let basis = Basis::of_gram(kept, lower, norms, f64::EPSILON);
-    (basis.least.powi(2) >= gram::noise(a)).then_some(basis).ok_or(SolveError::IllConditioned)
+fn in_stages(
+    a: View,
+    may_merge: bool,
+    may_skip: bool,
+    par: Par,
+) -> Result<(Basis, Option<Repeats>), SolveError> {
+    memory::ensure(3 * a.ncols() * a.ncols())?;
+    let mut gram = Gram::new(a);
+    let mut up_to = |order: usize| {
+        gram.extend(a, order, par);
+        let found = may_merge.then(|| Repeats::find(a.transpose(), gram.lower())).flatten();
+        if let Some((kept, repeats)) = found {
+            return Ok((gram.basis(kept, par)?, Some(repeats)));
+        }
+        let spare = if may_skip { a.ncols() / COLUMNS_PER_DEPENDENCE } else { 0 };
+        match gram.basis(Vec::new(), par) {
+            Err(error @ SolveError::IllConditioned) if spare > 0 => {
+                Ok((gram.pivoted(spare, par).ok_or(error)?, None))
+            }
+            basis => Ok((basis?, None)),
+        }
+    };
+    for eighths in STAGES.iter().filter(|_| a.ncols() >= STAGED_ORDER) {
+        up_to(a.ncols() * eighths / 8)?;
+    }
+    up_to(a.ncols())
 }

@@ -4,9 +4,8 @@
 //! exactly, so the merged system has the same solution and needs no weights. The search is
 //! quadratic in the rows, and reads X only to confirm a pair.
 
-use super::gram::Gram;
-use crate::solve::kernel::Dense;
 use crate::solve::kernel::simd::two_sum;
+use crate::solve::kernel::{View, column};
 
 /// Rows whose product is this close to a squared length are compared. Any value above the rounding
 /// of the Gram matrix would do.
@@ -22,44 +21,33 @@ struct Repeat {
 }
 
 impl Repeats {
-    /// The distinct non-zero rows of `x` and their repeats, or `None` if that is every row.
+    /// The distinct non-zero rows of `x` and their repeats, unless that is every row or none.
     ///
-    /// `gram` is XXᵀ, as far as it has been formed, and the search goes no further. It only nominates
-    /// pairs: they merge if their entries agree.
-    pub fn find(x: Dense, gram: &Gram) -> Option<(Vec<usize>, Self)> {
-        let square = |i: usize| gram.get(i, i);
-        let parallel =
-            |product: f64, square: f64| (product.abs() - square).abs() <= PARALLEL * square;
-        let suspect = |i: usize| {
-            let (square, products) = (square(i), gram.below_diagonal(i));
-            products.iter().fold(square == 0.0, |any, &product| any | parallel(product, square))
-        };
-        if !(0..gram.order()).any(suspect) {
-            return None;
-        }
-
-        let view = x.view();
+    /// `gram` is the lower triangle of XXᵀ, as far as it has been formed, and the search goes no further.
+    /// It only nominates pairs: they merge if their entries agree.
+    pub fn find(x: View, gram: View) -> Option<(Vec<usize>, Self)> {
         let is_multiple = |row: usize, sign: f64, of: usize| {
-            view.row(row).iter().zip(view.row(of).iter()).all(|(&a, &b)| a == sign * b)
+            x.row(row).iter().zip(x.row(of).iter()).all(|(&a, &b)| a == sign * b)
         };
-        let mut kept: Vec<usize> = (0..gram.order()).collect();
-        kept.retain(|&i| square(i) != 0.0 || !is_multiple(i, 0.0, i));
-        let mut repeats = Vec::with_capacity(gram.order());
-        let mut position = 0;
+        let mut kept = Vec::from_iter(0..gram.nrows());
+        kept.retain(|&i| gram[(i, i)] != 0.0 || !is_multiple(i, 0.0, i));
+        let (mut repeats, mut position) = (Vec::new(), 0);
         while let Some(&first) = kept.get(position) {
-            kept.retain(|&row| {
-                let product = gram.get(first, row);
-                let sign = product.signum();
-                let nominated = row > first && parallel(product, square(first));
-                let is_repeat = nominated && is_multiple(row, sign, first);
-                if is_repeat {
-                    repeats.push(Repeat { row, first, sign });
-                }
-                !is_repeat
-            });
+            let (products, square) = (column(gram, first), gram[(first, first)]);
+            let is_parallel = |product: f64| (product.abs() - square).abs() <= PARALLEL * square;
+            // This scan has no early exit, so it is vectorised.
+            if products[first + 1..].iter().fold(false, |any, &product| any | is_parallel(product))
+            {
+                let sign = |row: usize| products[row].signum();
+                let is_repeat = |&mut row: &mut usize| {
+                    is_parallel(products[row]) && is_multiple(row, sign(row), first)
+                };
+                let found = kept.extract_if(position + 1.., is_repeat);
+                repeats.extend(found.map(|row| Repeat { row, first, sign: sign(row) }));
+            }
             position += 1;
         }
-        (kept.len() < gram.order()).then_some((kept, Self(repeats)))
+        (1..gram.nrows()).contains(&kept.len()).then_some((kept, Self(repeats)))
     }
 
     /// Replaces the label of each group's first row by the group's mean.

@@ -3,15 +3,11 @@
 //! That halves the cost of the factorisation, and refinement against A restores double precision in
 //! a few more steps. It takes a condition number up to 200.
 
-use faer::dyn_stack::{MemBuffer, MemStack};
-use faer::linalg::cholesky::llt::factor::{cholesky_in_place, cholesky_in_place_scratch};
-use faer::linalg::matmul::triangular::{BlockStructure, matmul};
-use faer::{Accum, Mat, MatRef, Par, unzip, zip};
+use faer::{Mat, Par, unzip, zip};
 
-use crate::solve::kernel::triangle::Triangle;
-use crate::solve::kernel::vector::Extremes;
-use crate::solve::kernel::{Dense, threads};
-use crate::solve::route::basis::Basis;
+use super::gram::{add_gram, cholesky};
+use crate::solve::kernel::{Owned, View, is_by_column, memory, size, threads};
+use crate::solve::route::Basis;
 
 /// Below this order the extra steps cost what the factorisation saves. Measured.
 const LEAST_ORDER: usize = 256;
@@ -31,62 +27,31 @@ const NORMS: std::ops::RangeInclusive<f64> = 1e-12..=1e12;
 const BLOCK: usize = 512;
 
 /// All the columns of a tall matrix, or `None` if this route does not suit it.
-pub fn all_columns(a: Dense, par: Par) -> Option<Basis> {
-    if a.columns < LEAST_ORDER {
+pub fn all_columns(a: View, par: Par) -> Option<Basis> {
+    if a.ncols() < LEAST_ORDER {
         return None;
     }
-    let within =
-        |a: MatRef<f64>, limit: f64| factor(a, par).filter(|basis| basis.condition() <= limit);
-    within(a.view().get(.., ..a.columns / TRIAL_SHARE), TRIAL_CONDITION)?;
-    within(a.view(), GREATEST_CONDITION)
+    memory::ensure(2 * a.ncols() * a.ncols()).ok()?;
+    factor(a.get(.., ..a.ncols() / TRIAL_SHARE), TRIAL_CONDITION, par)?;
+    factor(a, GREATEST_CONDITION, par)
 }
 
-fn factor(a: MatRef<f64>, par: Par) -> Option<Basis> {
-    use BlockStructure::{Rectangular, TriangularLower};
-    let order = a.ncols();
-    let par = threads::for_work(par, a.nrows() * order * order / 4);
+fn factor(a: View, condition: f64, par: Par) -> Option<Basis> {
+    let (order, par) = (a.ncols(), threads::for_work(par, size(a) * a.ncols() / 4));
     let mut gram = Mat::<f32>::zeros(order, order);
     // The buffer has the memory order of A, so that the conversion streams.
-    let is_by_column = a.row_stride() == 1;
     let mut storage =
-        if is_by_column { Mat::zeros(BLOCK, order) } else { Mat::zeros(order, BLOCK) };
-    let mut buffer = if is_by_column { storage.as_mut() } else { storage.transpose_mut() };
+        if is_by_column(a) { Mat::zeros(BLOCK, order) } else { Mat::zeros(order, BLOCK) };
+    let mut buffer = if is_by_column(a) { storage.as_mut() } else { storage.transpose_mut() };
     for rows in threads::blocks(0..a.nrows(), BLOCK) {
         let mut block = buffer.as_mut().subrows_mut(0, rows.len());
         zip!(block.as_mut(), a.get(rows, ..)).for_each(|unzip!(short, long)| *short = *long as f32);
-        let block = block.as_ref();
-        matmul(
-            &mut gram,
-            TriangularLower,
-            Accum::Add,
-            block.transpose(),
-            Rectangular,
-            block,
-            Rectangular,
-            1.0,
-            par,
-        );
+        add_gram(gram.as_mut(), block.as_ref(), 0, par);
     }
-    let norms: Vec<f64> = (0..order).map(|j| f64::from(gram[(j, j)]).sqrt()).collect();
-    if !norms.iter().all(|norm| NORMS.contains(norm))
-        || Extremes::of(&norms).ratio() > GREATEST_CONDITION
-    {
-        return None;
-    }
-    let mut memory = MemBuffer::new(cholesky_in_place_scratch::<f32>(order, par, <_>::default()));
-    cholesky_in_place(
-        gram.as_mut(),
-        <_>::default(),
-        par,
-        MemStack::new(&mut memory),
-        <_>::default(),
-    )
-    .ok()?;
-    let mut lower = vec![0.0; order * order];
-    for (j, column) in lower.chunks_exact_mut(order).enumerate() {
-        for (long, &short) in column[j..].iter_mut().zip(&gram.col_as_slice(j)[j..]) {
-            *long = short.into();
-        }
-    }
-    Some(Basis::of_gram(None, Triangle { lower, order }, norms, f32::EPSILON.into()))
+    let norms = Vec::from_iter((0..order).map(|j| f64::from(gram[(j, j)]).sqrt()));
+    norms.iter().all(|norm| NORMS.contains(norm)).then_some(())?;
+    cholesky(gram.as_mut(), par)?;
+    let lower = Owned::from_fn(order, order, |i, j| if i < j { 0.0 } else { gram[(i, j)].into() });
+    let basis = Basis::new(lower, norms, Vec::new(), order).of_gram(f32::EPSILON.into());
+    (basis.largest() <= condition * basis.smallest.min(basis.extremes.least)).then_some(basis)
 }

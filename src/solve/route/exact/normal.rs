@@ -4,14 +4,11 @@
 //! fixed-point integers can hold it. Its precision is doubled until it exceeds the condition
 //! number. Refinement against the exact matrix then gains that surplus at each step.
 
-use faer::Par;
 use num_bigint::{BigInt, Sign};
 
-use super::columns::Columns;
-use super::cost::{self, Budget, for_products};
+use super::cost::{self, Budget};
 use super::dyadic::{Dyadic, magnitude};
-use crate::solve::kernel::threads;
-use crate::solve::kernel::vector::irregular;
+use crate::solve::kernel::{Owned, irregular};
 
 /// The first precision. Chosen: it takes a condition number of 10²⁸, beyond double-double's reach.
 pub const FIRST_BITS: usize = 256;
@@ -25,7 +22,7 @@ const SAFETY_BITS: i64 = 32;
 
 /// A tall matrix of full rank with its exact Gram matrix, factored.
 pub struct Normal {
-    pub matrix: Columns,
+    pub matrix: Owned,
     /// The rows of the lower triangle of H, the Gram matrix with line j divided by 2^`scales[j]`.
     gram: Vec<Vec<Dyadic>>,
     scales: Vec<i64>,
@@ -43,15 +40,11 @@ struct Factor {
 
 impl Normal {
     /// `None` once the budget is spent.
-    pub fn new(matrix: Columns, budget: &mut Budget, par: Par) -> Option<Self> {
-        let (rank, mut bits) = (matrix.0.len(), FIRST_BITS);
-        budget.spend(cost::of_gram(matrix.non_zeros(), rank) + cost::of_factor(rank, bits))?;
-
-        let columns = &matrix.0;
-        let sharing = for_products(par, matrix.non_zeros() * rank / 32);
-        let mut gram: Vec<Vec<Dyadic>> = threads::map_each(rank, sharing, |i| {
-            columns[..=i].iter().map(|other| columns[i].dot(other)).collect()
-        });
+    pub fn new(matrix: Owned, budget: &mut Budget) -> Option<Self> {
+        let (rank, mut bits) = (matrix.columns, FIRST_BITS);
+        budget.spend(cost::of_gram(matrix.rows, rank) + cost::of_factor(rank, bits))?;
+        let row = |i| (0..=i).map(|j| Dyadic::dot(matrix.column(i), matrix.column(j))).collect();
+        let mut gram: Vec<Vec<Dyadic>> = (0..rank).map(row).collect();
         let scale = |j: usize| (gram[j][j].magnitude().unwrap_or(0) + 1).div_euclid(2);
         let scales: Vec<i64> = (0..rank).map(scale).collect();
         for (row, row_scale) in gram.iter_mut().zip(&scales) {
@@ -61,7 +54,7 @@ impl Normal {
         }
         // The work grows with the bits, so the budget ends this loop.
         loop {
-            if let Some(factor) = Factor::new(&gram, bits, par) {
+            if let Some(factor) = Factor::new(&gram, bits) {
                 return Some(Self { matrix, gram, scales, factor });
             }
             bits *= 2;
@@ -83,17 +76,20 @@ impl Normal {
         self.factor.inverse_magnitude / 2 + 1 + self.unscaling()
     }
 
-    /// (AᵀA)⁻¹b, to a few digits.
-    pub fn estimate(&self, b: Vec<Dyadic>) -> Vec<Dyadic> {
-        self.rescaled(self.factor.solve(&self.rescaled(b)))
+    /// One row of A times a vector.
+    pub fn row_times(&self, row: usize, vector: &[Dyadic]) -> Dyadic {
+        vector.iter().enumerate().map(|(j, value)| &self.matrix.column(j)[row].into() * value).sum()
     }
 
-    /// (AᵀA)⁻¹b, with an error below 2^`accuracy` in each entry times its column's norm.
-    pub fn solve(&self, b: Vec<Dyadic>, accuracy: i64, par: Par) -> Option<Vec<Dyadic>> {
+    /// (AᵀA)⁻¹b, with an error below 2^`accuracy` in each entry times its column's norm. With
+    /// none, it is right to a few digits.
+    pub fn solve(&self, b: Vec<Dyadic>, accuracy: Option<i64>) -> Option<Vec<Dyadic>> {
+        let Some(accuracy) = accuracy else {
+            return Some(self.rescaled(self.factor.solve(&self.rescaled(b))));
+        };
         let rank = b.len();
         let mut residual = self.rescaled(b);
         let mut solution = vec![Dyadic::default(); rank];
-        let par = for_products(par, rank * rank);
         let mut previous = i64::MAX;
         // Each step must gain a bit or more, which bounds their number.
         while let Some(size) = magnitude(&residual)
@@ -104,10 +100,11 @@ impl Normal {
             }
             previous = size;
             let step = self.factor.solve(&residual);
-            let image = threads::map_each(rank, par, |i| {
-                (0..rank).map(|j| &self.gram[i.max(j)][i.min(j)] * &step[j]).sum::<Dyadic>()
-            });
-            residual.iter_mut().zip(image).for_each(|(entry, fitted)| *entry += -fitted);
+            for (i, entry) in residual.iter_mut().enumerate() {
+                let fit: Dyadic =
+                    (0..rank).map(|j| &self.gram[i.max(j)][i.min(j)] * &step[j]).sum();
+                *entry += Dyadic::new(-fit.mantissa, fit.exponent);
+            }
             solution.iter_mut().zip(step).for_each(|(entry, step)| *entry += step);
         }
         Some(self.rescaled(solution))
@@ -121,7 +118,7 @@ impl Normal {
 
 impl Factor {
     /// `None` if `bits` are too few.
-    fn new(gram: &[Vec<Dyadic>], bits: usize, par: Par) -> Option<Self> {
+    fn new(gram: &[Vec<Dyadic>], bits: usize) -> Option<Self> {
         let (order, unit) = (gram.len(), -(bits as i64));
         let mut lower: Vec<Vec<BigInt>> = vec![Vec::new(); order];
         for j in 0..order {
@@ -131,10 +128,7 @@ impl Factor {
                 return None;
             }
             let pivot = square.sqrt();
-            let below = order - j - 1;
-            let column = threads::map_each(below, for_products(par, below * j), |i| {
-                left(j + 1 + i) / &pivot
-            });
+            let column = Vec::from_iter((j + 1..order).map(|i| left(i) / &pivot));
             lower[j].push(pivot);
             lower[j + 1..].iter_mut().zip(column).for_each(|(row, entry)| row.push(entry));
         }

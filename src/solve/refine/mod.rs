@@ -12,29 +12,16 @@
 //! measures it again. In working precision that leaves an error of about κε, and several targets
 //! share matrix products. In double-double, at four times the cost, it leaves κε².
 
-use faer::Par;
-use smallvec::SmallVec;
+mod plan;
 
-use super::certificate::{
-    self, ACCURACY, Answers, Candidate, Certified, Estimated, UNNOTICED, improve, worst_misfit,
-};
+use faer::Par;
+pub use plan::{PLAIN_GROWTH, SMALL_MATRIX};
+
+use super::certificate::{self, Answer, Candidate, FAILED, UNNOTICED, worst_misfit};
 use super::kernel::simd::two_sum;
-use super::kernel::sweep::{misfit, plain_sweep, sweep};
-use super::kernel::vector::{
-    Scratch, add_multiple, irregular_number, norm, peak, rescale, weighted_norm, zeros,
-};
-use super::kernel::{Dense, threads};
+use super::kernel::{View, misfit, negated, norm, peak, plain_sweep, sweep, weighted_norm, zeros};
 
 const EPSILON: f64 = f64::EPSILON;
-
-/// One solve gets extra precision if its rounding errors would grow by more than this.
-pub const PLAIN_GROWTH: f64 = 1e4;
-
-/// A regression with at most this many entries gets it anyway: it costs a microsecond.
-const TINY_REGRESSION: usize = 256;
-
-/// Up to this many entries the steps are cheap, and go on until every coefficient is right.
-pub const SMALL_MATRIX: usize = 1 << 14;
 
 /// A step that is not this much shorter than the last one makes no progress.
 const PROGRESS: f64 = 0.5;
@@ -58,8 +45,8 @@ pub enum Goal {
 
 impl Goal {
     /// The tall one of X and Xᵀ, and what Xθ = y asks of it. A square X counts as wide.
-    pub fn orient(x: Dense) -> (Dense, Self) {
-        let goal = if x.rows > x.columns { Self::LeastSquares } else { Self::LeastNorm };
+    pub fn orient(x: View) -> (View, Self) {
+        let goal = if x.nrows() > x.ncols() { Self::LeastSquares } else { Self::LeastNorm };
         (goal.system(x), goal)
     }
 
@@ -69,7 +56,7 @@ impl Goal {
     }
 
     /// X given A, or A given X.
-    pub fn system(self, a: Dense) -> Dense {
+    pub fn system(self, a: View) -> View {
         if self == Self::LeastNorm { a.transpose() } else { a }
     }
 }
@@ -109,7 +96,7 @@ pub enum Aim {
 /// A problem of full rank, without its labels.
 #[derive(Clone, Copy)]
 pub struct Refinement<'a> {
-    pub a: Dense<'a>,
+    pub a: View<'a>,
     pub goal: Goal,
     pub inverse: &'a dyn Inverse,
 }
@@ -126,101 +113,21 @@ struct Progress {
 }
 
 impl Refinement<'_> {
-    /// Solves for each vector in `labels`, in the cheapest precision that keeps the relative error
-    /// within `tolerance`. Their norms must be moderate.
-    pub fn solve(self, labels: &[f64], tolerance: f64, par: Par) -> Answers {
-        let (rows, entries) = (self.goal.system(self.a).rows, self.a.entries.len());
-        let Conditioning { least, contraction, .. } = self.inverse.conditioning();
-        let aim = if entries <= SMALL_MATRIX { Aim::Coefficients } else { Aim::Norm };
-        if labels.len() == rows {
-            let is_tiny = self.goal == Goal::LeastSquares && entries <= TINY_REGRESSION;
-            if !is_tiny && least * least * PLAIN_GROWTH >= 1.0 {
-                let plain = self.run(labels, Aim::Plain, par);
-                let enough = tolerance.min(PLAIN_GROWTH * EPSILON);
-                if plain[0].as_ref().is_some_and(|it| it.error() <= enough) {
-                    return plain;
-                }
-            }
-            return self.run(labels, aim, par);
-        }
-        if tolerance > ACCURACY
-            && contraction <= ACCURACY
-            && let Some(answers) = self.in_one_step(labels, par)
-        {
-            return answers;
-        }
-        let mut answers = match EPSILON / least <= tolerance.max(ACCURACY) {
-            true => self.run(labels, Aim::Plain, par),
-            false => labels.chunks_exact(rows).map(|_| None).collect(),
-        };
-        improve(&mut answers, labels, tolerance, |labels| {
-            let alone = |y| self.run(y, aim, Par::Seq);
-            let each = threads::map(labels.chunks_exact(rows).collect(), par, alone);
-            each.into_iter().flatten().collect()
-        });
-        answers
-    }
-
-    /// The first step for several targets, if that is enough for all. A step is linear, so one irregular
-    /// sum of the answers, each at length about 1, shows the errors of all for the price of one.
-    fn in_one_step(self, labels: &[f64], par: Par) -> Option<Answers> {
-        let (Self { a, goal, inverse }, x) = (self, self.goal.system(self.a));
-        let count = labels.len() / x.rows;
-        let times = |matrix: Dense, vectors: &[f64]| {
-            let mut images = vec![0.0; matrix.rows * count];
-            plain_sweep(matrix, vectors, &mut images, &mut [], par);
-            images
-        };
-        let mut u =
-            if goal == Goal::LeastSquares { times(a.transpose(), labels) } else { labels.to_vec() };
-        rescale(&mut u, -1.0);
-        inverse.steps(&mut u, &mut vec![0.0; count], par);
-        let thetas = if goal == Goal::LeastNorm { times(a, &u) } else { u };
-
-        let (mut sum, mut y) = (zeros(x.columns), zeros(x.rows));
-        for (at, theta) in thetas.chunks_exact(x.columns).enumerate() {
-            let weight = (irregular_number(at) + irregular_number(at).signum()) / norm(theta);
-            add_multiple(weight, theta, &mut sum);
-            add_multiple(weight, part(labels, at, count), &mut y);
-        }
-        let mut residual = misfit(x, &sum, &y, par);
-        let floor = match goal {
-            Goal::LeastNorm => self.floor(0.0, &sum, Aim::Plain),
-            _ => self.floor(
-                weighted_norm(&sum, inverse.conditioning().weights),
-                &residual,
-                Aim::Plain,
-            ),
-        };
-        if goal == Goal::LeastSquares {
-            let mut gradient = zeros(x.columns);
-            plain_sweep(x, &[], &mut residual, &mut gradient, par);
-            residual = gradient;
-        }
-        let mut moved = [0.0];
-        inverse.steps(&mut residual.clone(), &mut moved, par);
-        let progress = Progress { moved: moved[0], error: moved[0] + floor, floor };
-        let sum = self.certify(sum, &y, &residual, progress, Aim::Plain, par)?;
-        (sum.distance <= ACCURACY).then(|| sum.terms(&thetas))
-    }
-
     /// The loop. In double-double it takes one vector of labels.
-    pub fn run(self, labels: &[f64], aim: Aim, par: Par) -> Answers {
+    pub fn run(self, labels: &[f64], aim: Aim, par: Par) -> Vec<Answer> {
         let Self { a, goal, inverse } = self;
-        let (order, count) = (a.columns, labels.len() / goal.system(a).rows);
-        let negated = || labels.iter().map(|label| -label);
+        let (order, count) = (a.ncols(), labels.len() / goal.system(a).nrows());
         let mut s =
-            if goal == Goal::LeastNorm { zeros(a.rows * count) } else { negated().collect() };
+            if goal == Goal::LeastNorm { zeros(a.nrows() * count) } else { negated(labels) };
         let mut u = zeros(order * count);
-        let mut scratch = Scratch::from_elem(0.0, 2 * u.len() + count);
+        let mut scratch = zeros(2 * u.len() + count);
         let (g, rest) = scratch.split_at_mut(u.len());
         let (step, lengths) = rest.split_at_mut(u.len());
-        let mut lows =
-            Scratch::from_elem(0.0, if aim == Aim::Plain { 0 } else { 2 * order + a.rows });
+        let mut lows = zeros(if aim == Aim::Plain { 0 } else { 2 * order + a.nrows() });
         // An inverse needs no second product.
         let g = if goal == Goal::Inverse { &mut [] } else { g };
         let start = |vector: &mut [f64], has_labels: bool| match has_labels {
-            true => vector.iter_mut().zip(negated()).for_each(|(entry, label)| *entry = label),
+            true => vector.iter_mut().zip(labels).for_each(|(entry, label)| *entry = -label),
             false => vector.fill(0.0),
         };
         start(g, goal == Goal::LeastNorm);
@@ -229,7 +136,7 @@ impl Refinement<'_> {
         }
 
         let unknown = Progress { moved: 0.0, error: f64::INFINITY, floor: 0.0 };
-        let mut progress = SmallVec::<[Progress; 1]>::from_elem(unknown, count);
+        let mut progress = vec![unknown; count];
         for round in 0..MOST_STEPS {
             step.copy_from_slice(if goal == Goal::Inverse { &s } else { g });
             inverse.steps(step, lengths, par);
@@ -337,9 +244,7 @@ impl Refinement<'_> {
             Goal::LeastSquares => {
                 moved <= floor || certificate::is_within(g, weights, rounding * (size + image))
             }
-            Goal::LeastNorm if aim != Aim::Plain => {
-                worst_misfit(g, weights).1 <= rounding * peak(y)
-            }
+            Goal::LeastNorm if aim != Aim::Plain => worst_misfit(g, weights) <= rounding * peak(y),
             _ => true,
         };
         // The sums of Aᵀs add up to y. If their terms repeat, so does their rounding, which no step shows.
@@ -366,7 +271,7 @@ impl Refinement<'_> {
         Progress { error, floor, .. }: Progress,
         aim: Aim,
         par: Par,
-    ) -> Option<Certified> {
+    ) -> Answer {
         let Conditioning { weights, least, magnification, .. } = self.inverse.conditioning();
         let x = self.goal.system(self.a);
         if aim != Aim::Plain {
@@ -384,13 +289,17 @@ impl Refinement<'_> {
         let error = if self.goal == Goal::LeastNorm { error } else { error * magnification };
         let candidate = Candidate { x, y, theta, error };
         match (self.goal, aim) {
-            (Goal::LeastSquares, _) => candidate.if_optimal(residual, weights),
-            (_, Aim::Plain) if worst_misfit(residual, weights).1 > UNNOTICED * peak(y) => None,
-            (_, Aim::Plain) => candidate.if_fitting(residual, weights),
+            (Goal::LeastSquares, _) => {
+                candidate.if_optimal(residual, weights, certificate::rounding(x))
+            }
+            (_, Aim::Plain) => match worst_misfit(residual, weights) {
+                worst if worst > UNNOTICED * peak(y) => FAILED,
+                worst => candidate.if_fitting(worst),
+            },
             // The residual in hand is that of θ before it was rounded.
             _ => {
-                let misfit = misfit(x, &candidate.theta, y, par);
-                candidate.if_fitting(&misfit, weights)
+                let worst = worst_misfit(&misfit(x, &candidate.theta, y, par), weights);
+                candidate.if_fitting(worst)
             }
         }
     }
