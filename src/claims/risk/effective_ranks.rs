@@ -24,6 +24,7 @@ pub struct Case {
 pub struct Subject {
     /// k*, given K.
     critical: fn(u64) -> u64,
+    index: fn(&Spectrum, f64) -> Option<u64>,
     /// What a wrong program does to r_k, and to R_k.
     spoil: [fn(f64) -> f64; 2],
 }
@@ -40,7 +41,8 @@ impl Claim for EffectiveRanks {
     const CASES: u32 = 512;
     type Case = Case;
     type Subject = Subject;
-    const SUBJECT: Subject = Subject { critical: |head| head, spoil: [|rank| rank; 2] };
+    const SUBJECT: Subject =
+        Subject { critical: |head| head, index: Spectrum::critical_index, spoil: [|rank| rank; 2] };
 
     fn cases() -> impl Strategy<Value = Case> {
         let tail_dim = prop_oneof![1..=3u64, 4..=200u64, decades(3, 18).prop_map(|dim| dim as u64)];
@@ -100,7 +102,8 @@ impl Claim for EffectiveRanks {
             }
             checker.tally("spectra with a critical index");
             for threshold in [first + case.position * (flat - first), flat] {
-                let found = spectrum.critical_index(threshold).map_or(f64::INFINITY, |k| k as f64);
+                let found =
+                    (subject.index)(&spectrum, threshold).map_or(f64::INFINITY, |k| k as f64);
                 checker.detail(format_args!("b′n = {threshold}"));
                 checker.close("k*", found, (subject.critical)(head) as f64, 0.0)?;
             }
@@ -110,7 +113,10 @@ impl Claim for EffectiveRanks {
 
     fn twins() -> Vec<Twin<Self>> {
         let [exact, rounded]: [fn(f64) -> f64; 2] = [|rank| rank, |rank| rank * (1.0 + 1e-11)];
+        let strict = |spectrum: &Spectrum, least: f64| spectrum.critical_index(least.next_up());
         vec![
+            Twin::new("k* with > for ≥", Subject { index: strict, ..Self::SUBJECT })
+                .rejected_by(["k*"]),
             Twin::new("r_k off by 1e-11", Subject { spoil: [rounded, exact], ..Self::SUBJECT })
                 .rejected_by(["r_k"]),
             Twin::new("R_k off by 1e-11", Subject { spoil: [exact, rounded], ..Self::SUBJECT })

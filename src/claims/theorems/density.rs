@@ -33,6 +33,7 @@ pub struct Case {
 
 pub struct Subject {
     sizes: fn(u32) -> RangeInclusive<u64>,
+    bin_of: fn(u64) -> u32,
     /// Whether a bin with this many members of this many sizes is filled to β.
     filled: fn(u64, u64, u64) -> bool,
     /// The change of a bound for a given fall.
@@ -54,6 +55,7 @@ impl Claim for Density {
     type Subject = Subject;
     const SUBJECT: Subject = Subject {
         sizes: |s| Bin { s }.sizes(),
+        bin_of: |n| Bin::of(n).s,
         filled: |members, sizes, beta| members * PARTS >= beta * sizes,
         step: |fall| -f64::from(fall),
     };
@@ -88,7 +90,7 @@ impl Claim for Density {
             for n in sizes {
                 skipped += usize::from(n != next);
                 let root = u64::from(s);
-                misplaced += usize::from((n.isqrt(), Bin::of(n).s) != (root, s));
+                misplaced += usize::from((n.isqrt(), (subject.bin_of)(n)) != (root, s));
                 members +=
                     u64::from(s >= case.first_bin && (last - n + case.offset) % width < fill);
                 let due = beta * n.saturating_sub(start + 2 * root);
@@ -115,7 +117,13 @@ impl Claim for Density {
         let open = |s: u32| u64::from(s * s)..=u64::from(s * s + 2 * s - 1);
         let closed = |s: u32| u64::from(s * s)..=u64::from((s + 1) * (s + 1));
         let half = |members, sizes, beta| 2 * members * PARTS >= beta * sizes;
+        let early = |n| Bin::of(n + 1).s;
         vec![
+            Twin::new(
+                "a lookup that is one size early",
+                Subject { bin_of: early, ..Self::SUBJECT },
+            )
+            .rejected_by([MISPLACED]),
             Twin::new("E10: the printed bins", Subject { sizes: printed, ..Self::SUBJECT })
                 .rejected_by([MISPLACED]),
             Twin::new("bins without their last size", Subject { sizes: open, ..Self::SUBJECT })

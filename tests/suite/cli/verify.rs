@@ -49,12 +49,12 @@ fn verify_reports_in_every_format_and_leaves_no_file() {
     let (folder, seed) = (tempfile::tempdir().unwrap(), seed());
     let text = finish(command(&["verify", "density"]).current_dir(&folder));
     assert_eq!((text.status, text.err.as_str()), (0, ""));
-    assert!(text.out.contains("1 of 1 claims hold, and 5 of 5 twins"));
+    assert!(text.out.contains("1 of 1 claims hold, and 6 of 6 twins"));
     assert_eq!(folder.path().read_dir().unwrap().count(), 0);
     assert!(
         run("verify density --format markdown", 0)
             .out
-            .contains("| density | §2 | holds | 5 of 5 |")
+            .contains("| density | §2 | holds | 6 of 6 |")
     );
 
     let report = json(&format!("verify density,poisson-tail density --seed {seed}"), 0);
@@ -62,7 +62,7 @@ fn verify_reports_in_every_format_and_leaves_no_file() {
         (report["seed"].as_u64(), report["claims"].as_array().unwrap().len()),
         (Some(seed), 2)
     );
-    assert!((report["false_alarm_bound"].as_f64().unwrap() - 9e-10).abs() < 1e-20);
+    assert!((report["false_alarm_bound"].as_f64().unwrap() - 10e-10).abs() < 1e-20);
     let claim = &report["claims"][0];
     assert_eq!([&claim["id"], &claim["verdict"]], ["density", "holds"]);
     assert!(claim["twins"][0]["name"].is_string() && claim["twins"][0]["caught"] == true);
