@@ -112,9 +112,12 @@ pub fn zero(length: usize, is_cut: bool) -> Solution {
     solution(vec![0.0; length], 0.0, is_cut)
 }
 
+/// Errors that share one direction can cancel in a sum, by this much a few times in a thousand.
+const CANCELLATION: f64 = 100.0;
+
 /// The `thetas` of which `sum` is an irregular combination, each at a length of at least 1.
 pub fn terms(sum: &Solution, thetas: &[f64]) -> Vec<Answer> {
-    let (length, error) = (sum.theta.len(), distance(sum));
+    let (length, error) = (sum.theta.len(), CANCELLATION * distance(sum));
     thetas.chunks_exact(length).map(|theta| Ok(solution(theta.to_vec(), error, false))).collect()
 }
 
