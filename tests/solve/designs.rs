@@ -200,13 +200,13 @@ proptest! {
         }
     }
 
-    /// The errors of a Gram matrix grow as κ², and must not hide a flaw in the eighteenth digit.
+    /// The errors of a Gram matrix grow as κ², and must not hide a flaw in the 21st digit.
     #[test]
     fn an_ill_conditioned_basis_hides_no_flaw_in_a_dependence(mut rng in generators()) {
         let mut x = gaussian(300, 32, &mut rng).map(|entry| (1e6 * entry).round());
         x.set_column(1, &(x.column(4) + gaussian_vector(300, &mut rng).map(|entry| (30.0 * entry).round())));
         x.set_column(0, &(x.column(1) + x.column(2)));
-        x[(0, 0)] += 0.5f64.powi(10);
+        x[(0, 0)] += 0.5f64.powi(17);
         x.row_mut(0).scale_mut(0.5f64.powi(30));
         for x in [x.transpose(), x] {
             let found = least_norm(&x, x.column(2).as_slice())?;
